@@ -33,7 +33,7 @@ def saved(folder, content, name="input.csv"):
 
 
 def column(dataset, name):
-    return dataset.cells.text(name, np.arange(dataset.rows))
+    return dataset.table.text(name, np.arange(dataset.rows))
 
 
 def typed(dataset):
@@ -42,7 +42,7 @@ def typed(dataset):
 
 def values(dataset, names=None):
     """The features as lists, with None where a value is missing."""
-    rows = dataset.cells.numbers(names or dataset.features).tolist()
+    rows = dataset.numbers(names or dataset.features).tolist()
     return [[None if np.isnan(value) else value for value in row] for row in rows]
 
 

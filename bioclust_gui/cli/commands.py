@@ -75,8 +75,8 @@ def inspect(request: Namespace) -> int:
         "features": features,
         "annotations": [name for name in dataset.names if name not in taken],
         "notes": list(dict.fromkeys(dataset.notes + dataset.doubts)),
-        "read_as": dict(dataset.detected),
-        "sheets": dataset.sheets,
+        "read_as": dict(dataset.source.detected),
+        "sheets": dataset.source.sheets,
     }
     unicode = (sys.stdout.encoding or "").lower() == "utf-8"
     print(json.dumps(found, indent=2, ensure_ascii=not unicode))

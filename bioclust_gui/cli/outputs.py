@@ -46,7 +46,7 @@ def check_outputs(request: Namespace, dataset: Dataset, recipe: Recipe) -> None:
         if ENDINGS[name] and path.suffix.lower() not in ENDINGS[name]:
             raise InputError(f"The name {path.name} must end in {' or '.join(ENDINGS[name])}.")
         check_target(path, request.input)
-    if request.pairs and not METHODS[recipe["method"]].linkage:
+    if request.pairs and not METHODS[recipe["method"]].connectivity:
         raise InputError("--pairs needs a method that links neighbours, such as threshold.")
     if request.representatives and dataset.kind != "sequences":
         raise InputError(f"--representatives needs sequences, and {dataset.name} holds none.")

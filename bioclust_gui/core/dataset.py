@@ -1,25 +1,34 @@
-"""What was opened. A row is known by its position, since IDs repeat."""
+"""What was opened: a matrix with a table about its rows and one about its columns, as in AnnData.
+
+A row is known by its position, since IDs repeat.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Kind = Literal["table", "sequences", "distances"]
+Matrix: TypeAlias = "Floats | csr_array"
 
 
-class Cells(Protocol):
-    """The cells as typed. Columns go by their names in Dataset.names. Safe on any thread."""
+class TextTable(Protocol):
+    """Cells as typed. Numbers that never were text are printed on demand. Safe on any thread."""
+
+    rows: int
+    names: tuple[str, ...]  # of all columns, made distinct and never empty
+    headers: tuple[str, ...]  # the same as typed, for export; these may repeat
 
     def text(self, column: str, rows: Ints) -> list[str]:
         """Some cells of a column, with "" for an empty one."""
-
-    def numbers(self, columns: Sequence[str]) -> Floats:
-        """Rows by columns in C order, NaN where missing. May be shared: never write to it."""
 
     def groups(self, column: str) -> tuple[Ints, list[str]]:
         """Each row's index into the column's sorted distinct texts, -1 if missing; the texts."""
@@ -39,40 +48,85 @@ class RowNote:
     rows: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    name: str
-    rows: int
-    names: tuple[str, ...]  # of all columns, made distinct and never empty
-    cells: Cells
-    id_column: str | None
-    numeric: tuple[str, ...]  # columns that could be clustered
-    features: tuple[str, ...]  # those that are by default
-    kind: Kind = "table"
-    notes: tuple[str, ...] = ()  # what the reader did, in the user's words
-    doubts: tuple[str, ...] = ()  # guesses that the user should see before going on
-    left_out: tuple[RowNote, ...] = ()  # rows that the format marks as no data, such as decoys
+@dataclass(frozen=True)
+class Provenance:
+    """Where data came from, and how they were read."""
+
     path: Path | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)  # import settings the user gave
     detected: Mapping[str, Any] = field(default_factory=dict)  # import settings as they were used
     sheets: tuple[str, ...] = ()
-    transposed: bool = False
     from_file: bool = True  # arrays and frames are never transformed unasked
-    linear_channels: tuple[str, ...] = ()  # cytometry columns that need arcsinh
-    sequences: tuple[bytes, ...] = ()  # upper case, one for each row
-    alphabet: Literal["dna", "protein"] = "dna"
-    distances: Floats | None = None  # square and symmetric
-    titles: tuple[str, ...] = ()  # each sequence's whole title line, where its ID is only a part
-    headers: tuple[str, ...] = ()  # the first names as typed, for export; these may repeat
     partial: bool = False  # a preview that stops before the file does
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    letters: tuple[bytes, ...]  # upper case, one for each row
+    alphabet: Literal["dna", "protein"] = "dna"
+    titles: tuple[str, ...] = ()  # each one's whole title line, where its ID is only a part
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    table: TextTable  # every column of every row, annotations included
+    matrix: Matrix  # the values of the columns that hold any numbers; NaN where missing
+    matrix_columns: tuple[str, ...]
+    id_column: str | None
+    numeric: tuple[str, ...] = ()  # columns that could be clustered
+    measurements: tuple[str, ...] = ()  # those that measure something, however incomplete
+    features: tuple[str, ...] = ()  # those that are clustered by default
+    column_table: TextTable | None = None  # facts about the columns: a row for each measurement
+    sequences: Sequences | None = None
+    distances: Floats | None = None  # square and symmetric
+    source: Provenance = field(default_factory=Provenance)
+    attached: tuple[Path, ...] = ()  # sample sheets, which are inputs too
+    notes: tuple[str, ...] = ()  # what the reader did, in the user's words
+    doubts: tuple[str, ...] = ()  # guesses that the user should see before going on
+    left_out: tuple[RowNote, ...] = ()  # rows that the format marks as no data, such as decoys
+    transposed: bool = False  # whether the rows are the file's columns
+    linear_channels: tuple[str, ...] = ()  # cytometry columns that need arcsinh
+
+    @property
+    def rows(self) -> int:
+        return self.table.rows
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.table.names
+
+    @property
+    def kind(self) -> Kind:
+        if self.sequences:
+            return "sequences"
+        return "table" if self.distances is None else "distances"
 
     @property
     def annotations(self) -> tuple[str, ...]:
         taken = {*self.features, self.id_column}
         return tuple(name for name in self.names if name not in taken)
 
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that no output may replace."""
+        return (*filter(None, [self.source.path]), *self.attached)
+
+    @cached_property
+    def _matrix_position(self) -> Mapping[str, int]:
+        return {name: index for index, name in enumerate(self.matrix_columns)}
+
+    def numbers(self, columns: Sequence[str]) -> Floats:
+        """Rows by columns, dense and in C order. May be shared: never write to it."""
+        dense = isinstance(self.matrix, np.ndarray)
+        if dense and tuple(columns) == self.matrix_columns:
+            return self.matrix
+        places = [self._matrix_position[name] for name in columns]
+        matrix: Any = self.matrix
+        return matrix.take(places, axis=1) if dense else matrix[:, places].toarray(order="C")
+
     def row_names(self, rows: Ints | Sequence[int]) -> list[str]:
         """What to call rows on screen: their IDs, or else their numbers."""
         positions = np.asarray(rows, dtype=np.int64)
-        ids = self.cells.text(self.id_column, positions) if self.id_column else [""] * len(rows)
+        ids = self.table.text(self.id_column, positions) if self.id_column else [""] * len(rows)
         return [name or f"Row {row + 1}" for name, row in zip(ids, positions.tolist(), strict=True)]

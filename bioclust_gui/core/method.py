@@ -8,7 +8,7 @@ from typing import Any
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import Remedy
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import Parameter
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
@@ -58,7 +58,7 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Linkage:
+class Connectivity:
     """What a method that joins neighbours can say about its result. Recipes are resolved."""
 
     setting: str  # the parameter that is a distance
@@ -75,12 +75,12 @@ class Method:
     help: str
     parameters: tuple[Parameter, ...]
     run: Callable[[Problem, Recipe], Work[Solution]]
-    guide: Callable[[Problem, Recipe], Work[Guide]]
+    guide: Callable[[Problem, Recipe], Work[ParameterScan]]
     describe: Callable[[Recipe], str]  # a resolved recipe as sentences for a paper
     metric: str | None = None  # the only distance it works with; such a method needs coordinates
     objective: str = ""  # what it minimises, in words
     restart: Mapping[str, Any] | None = None  # the settings of a plain run from a random start
-    linkage: Linkage | None = None
+    connectivity: Connectivity | None = None
 
     @cached_property
     def setting_names(self) -> frozenset[str]:

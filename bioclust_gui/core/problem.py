@@ -13,7 +13,7 @@ def _same(distance: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Embedding:
+class Coordinates:
     """Coordinates whose plain distances are in the same order as the metric's."""
 
     points: Floats
@@ -28,7 +28,7 @@ class Space:
 
     rows: int
     between: Callable[[Ints, Ints], Floats]  # a block of distances; safe on any thread
-    embedding: Embedding | None = None
+    coordinates: Coordinates | None = None
     weak: Bools | None = None  # rows that may join a cluster but never link two
     failed: Bools | None = None  # rows that are infinitely far from every other
     inclusive: bool = False  # whether the field's custom is to link at the cut-off itself

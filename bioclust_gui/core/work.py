@@ -13,7 +13,7 @@ class Progress:
     fraction: float | None = None
 
 
-# Yields Progress, Frame or a partly filled Guide. Closing the generator cancels the work.
+# Yields Progress, Frame or a partly filled ParameterScan. Closing the generator cancels the work.
 Work: TypeAlias = Generator[object, None, T]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bioclust_gui.core import VERSION
-from bioclust_gui.core.dataset import Dataset, RowNote
+from bioclust_gui.core.dataset import Dataset, Provenance, RowNote, Sequences
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result, Scores
@@ -18,36 +18,53 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.archive import Packer, Unpacker
 from bioclust_gui.formats.atomic import replacing
-from bioclust_gui.formats.cells import GridCells, cells_of
+from bioclust_gui.formats.chunks import positions, row_parts
+from bioclust_gui.formats.grid_table import GridTable, table_of
 from bioclust_gui.formats.reading import unreadable
-from bioclust_gui.formats.steps import positions, row_parts
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
 
 FORMAT, FORMAT_VERSION = "bioclust-analysis", 1
 _INDEX = "analysis.json"
+_PLAIN = (
+    "name",
+    "id_column",
+    "numeric",
+    "features",
+    "notes",
+    "doubts",
+    "transposed",
+    "linear_channels",
+    "distances",
+)
 _TEXT_PART = 400_000  # cells
 
 
 def save(result: Result, path: Path | str) -> Work[None]:
-    dataset, cells = result.dataset, cells_of(result.dataset)
-    with replacing(path, dataset.path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    dataset, cells = result.dataset, table_of(result.dataset)
+    with replacing(path, dataset.source.path) as draft, zipfile.ZipFile(draft, "w") as archive:
         packer = Packer(archive)
         parts = row_parts(dataset.rows, len(dataset.names), _TEXT_PART)
         yield from packer.texts(
             "cells", (cells.pick(positions(part)) for part in parts), len(parts)
         )
-        parts = row_parts(
-            len(dataset.sequences), max(map(len, dataset.sequences), default=1), 1 << 22
-        )
-        blocks = (strings.from_bytes(dataset.sequences[part]) for part in parts)
+        sequences = dataset.sequences or Sequences(())
+        letters = sequences.letters
+        parts = row_parts(len(letters), max(map(len, letters), default=1), 1 << 22)
+        blocks = (strings.from_bytes(letters[part]) for part in parts)
         yield from packer.texts("sequences", blocks, len(parts))
         index = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "written_by": VERSION,
-            "dataset": _fields(dataset, but=("cells", "sequences")),
-            "numbers": {"columns": cells.valued, "values": cells.values},
+            "dataset": {
+                name: getattr(dataset, name)
+                for name in (*_PLAIN, "rows", "names", "kind", "left_out")
+            }
+            | _fields(dataset.source)
+            | _fields(sequences, but=("letters",))
+            | {"headers": cells.headers},
+            "numbers": {"columns": dataset.matrix_columns, "values": dataset.matrix},
             "result": _fields(result, but=("dataset",)),
         }
         archive.writestr(_INDEX, json.dumps(_plain(index, "", packer), indent=1))
@@ -97,13 +114,26 @@ def _load(name: str, archive: zipfile.ZipFile) -> Work[Result]:
     outcome["row_notes"] = tuple(RowNote(**note) for note in outcome["row_notes"])
     outcome["names"] = {int(cluster): given for cluster, given in outcome["names"].items()}
     outcome["scores"] = outcome["scores"] and Scores(**outcome["scores"])
-    cells = GridCells((grid,), about["names"], numbers["values"], numbers["columns"])
-    result = Result(Dataset(**about, cells=cells, sequences=tuple(sequences)), **outcome)
+    cells = GridTable((grid,), about["names"], about["headers"])
+    dataset = Dataset(
+        table=cells,
+        matrix=numbers["values"],
+        matrix_columns=numbers["columns"],
+        measurements=about["features"],
+        sequences=Sequences(tuple(sequences), about["alphabet"], about["titles"])
+        if sequences
+        else None,
+        source=Provenance(**{field.name: about[field.name] for field in fields(Provenance)}),
+        **{name: about[name] for name in (*_PLAIN, "left_out")},
+    )
+    if (dataset.rows, dataset.kind) != (about["rows"], about["kind"]):
+        raise ValueError("the parts do not fit together")
+    result = Result(dataset, **outcome)
     _check(result, cells)
     return replace(result, recipe=Recipe(result.recipe), settings=Recipe(result.settings))
 
 
-def _check(result: Result, cells: GridCells) -> None:
+def _check(result: Result, cells: GridTable) -> None:
     """Kernels trust these shapes and positions, so a file that breaks them must not open."""
     dataset, labels, rows = result.dataset, result.labels, result.dataset.rows
     marked = [note.rows for note in (*dataset.left_out, *result.row_notes)]
@@ -112,15 +142,15 @@ def _check(result: Result, cells: GridCells) -> None:
     per_row = [labels] if scores is None else [labels, scores.silhouette, scores.stability]
     sound = (
         cells.grids[0].rows == rows
-        and cells.values.shape == (rows, len(cells.valued))
-        and cells.values.dtype == np.float64
+        and dataset.matrix.shape == (rows, len(dataset.matrix_columns))
+        and dataset.matrix.dtype == np.float64
         and all(array.shape == (rows,) for array in per_row)
         and labels.min() >= LEFT_OUT
         and np.array_equal(np.bincount(labels + 1, minlength=2)[2:], result.sizes)
         and all(at.dtype.kind in "iu" and ((at >= 0) & (at < rows)).all() for at in marked)
-        and {*result.columns, *dataset.features} <= {*dataset.numeric} <= {*cells.valued}
-        and {*cells.valued, dataset.id_column} <= {*dataset.names, None}
-        and len(dataset.sequences) == (rows if dataset.kind == "sequences" else 0)
+        and {*result.columns, *dataset.features} <= {*dataset.numeric} <= {*dataset.matrix_columns}
+        and {*dataset.matrix_columns, dataset.id_column} <= {*dataset.names, None}
+        and (not dataset.sequences or len(dataset.sequences.letters) == rows)
         and getattr(dataset.distances, "shape", ())
         == ((rows, rows) if dataset.kind == "distances" else ())
         and (result.centres is None or len(result.centres) == result.clusters)

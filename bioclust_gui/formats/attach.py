@@ -9,8 +9,8 @@ from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
-from bioclust_gui.formats.cells import GridCells, cells_of
-from bioclust_gui.formats.steps import positions, row_parts
+from bioclust_gui.formats.chunks import positions, row_parts
+from bioclust_gui.formats.grid_table import GridTable, table_of
 from bioclust_gui.formats.tables import lookup, strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.names import made_distinct
@@ -27,7 +27,7 @@ def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
             f"{dataset.name} has no ID column to match {sheet.name} by. Choose one first.",
             setting="id_column",
         )
-    ours, theirs = cells_of(dataset), cells_of(sheet)
+    ours, theirs = table_of(dataset), table_of(sheet)
     ids = ours.column(dataset.id_column)
     key = _key_column(ids, sheet)
     keys = theirs.column(key)
@@ -52,19 +52,19 @@ def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
     names = made_distinct([*dataset.names, *added])
     return replace(
         dataset,
-        names=names,
-        cells=GridCells((*ours.grids, grid), names, ours.values, ours.valued),
+        table=GridTable((*ours.grids, grid), names, ours.headers),
+        attached=(*dataset.attached, *sheet.inputs),
         notes=(*dataset.notes, *_report(sheet.name, key, len(added), ids, keys, row_of)),
     )
 
 
 def _key_column(ids: Strings, sheet: Dataset) -> str:
     """The column that holds the most of these IDs, unless the user chose one."""
-    if sheet.id_column and sheet.overrides.get("id_column"):
+    if sheet.id_column and sheet.source.overrides.get("id_column"):
         return sheet.id_column
     some_ids = ids[:10_000]
     candidates = [*filter(None, [sheet.id_column]), *sheet.names[:_KEY_SEARCH]]
-    return max(candidates, key=lambda n: (_find(some_ids, cells_of(sheet).column(n)) >= 0).sum())
+    return max(candidates, key=lambda n: (_find(some_ids, table_of(sheet).column(n)) >= 0).sum())
 
 
 def _find(ids: Strings, keys: Strings) -> Ints:

@@ -29,7 +29,7 @@ def read_centres(path: Path | str, columns: Sequence[str]) -> Floats:
         chosen = list(table.numeric if len(table.numeric) == len(columns) else table.features)
     if len(chosen) != len(columns):
         raise _refusal(f"{table.name} has {counted(len(chosen), 'column')} of numbers", columns)
-    centres = table.cells.numbers(chosen)
+    centres = table.numbers(chosen)
     for row, column in np.argwhere(np.isnan(centres))[:1]:
         raise _refusal(
             f"Row {row + 1} of {table.name} has no number for {columns[column]}", columns

@@ -13,13 +13,13 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import LEFT_OUT, Result
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats.atomic import check_target, replacing
-from bioclust_gui.formats.cells import cells_of
-from bioclust_gui.formats.steps import positions
+from bioclust_gui.formats.chunks import positions
+from bioclust_gui.formats.grid_table import table_of
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.writers import text, workbook
-from bioclust_gui.formats.writers.sheet import Part, Sheet, number_texts, small_sheet
+from bioclust_gui.formats.writers.output_table import OutputTable, Part, number_texts, small_table
 
 _FASTA_WIDTH = 70
 
@@ -28,7 +28,7 @@ def check_table_target(dataset: Dataset, path: Path | str) -> None:
     """Refuse, before any long work, a target that the labelled table cannot go to."""
     if _is_workbook(Path(path)):
         workbook.check_size(dataset.rows, len(dataset.names) + 2)
-    check_target(path, dataset.path)
+    check_target(path, dataset.source.path)
 
 
 def export_table(
@@ -49,19 +49,19 @@ def export_pairs(
     dataset: Dataset, parts: Iterator[tuple[Ints, Ints, Floats]], path: Path | str
 ) -> Work[int]:
     """Write each pair of rows with its distance, a part at a time."""
-    cells = cells_of(dataset)
+    cells = table_of(dataset)
     ids = strings.from_numbers(np.arange(1, dataset.rows + 1))
     if dataset.id_column:
         ids = cells.column(dataset.id_column)
     plain, style = strings.letters(ids)[0].max(initial=0) < 128, _style(dataset)
     header = ("id_1", "id_2", "distance") if dataset.id_column else ("row_1", "row_2", "distance")
 
-    def sheet(first: Ints, second: Ints, distances: Floats) -> Sheet:
+    def sheet(first: Ints, second: Ints, distances: Floats) -> OutputTable:
         def part(which: slice) -> Part:
             ends = [strings.take(ids, end[which]) for end in (first, second)]
             return Part(len(ends[0]), [*ends, number_texts(distances[which], style["decimal"])])
 
-        return Sheet("pairs", header, len(first), part, (False, False, True), plain, **style)
+        return OutputTable("pairs", header, len(first), part, (False, False, True), plain, **style)
 
     none = np.zeros(0, np.int64)
     sheets = (sheet(*part) for part in chain([(none, none, np.zeros(0))], parts))
@@ -71,11 +71,14 @@ def export_pairs(
 def export_representatives(result: Result, rows: Ints, path: Path | str) -> Work[int]:
     """Write one sequence for each cluster as FASTA. rows[i] stands for cluster i + 1."""
     dataset = result.dataset
-    if not dataset.sequences:
+    if not (sequences := dataset.sequences):
         raise InputError(f"{dataset.name} holds no sequences. Export the centres instead.")
-    with replacing(path, dataset.path) as draft, draft.open("wb") as file:
+    with replacing(path, dataset.source.path) as draft, draft.open("wb") as file:
         for at, (row, name) in enumerate(zip(rows, dataset.row_names(rows), strict=True)):
-            title, letters = dataset.titles[row] if dataset.titles else name, dataset.sequences[row]
+            title, letters = (
+                sequences.titles[row] if sequences.titles else name,
+                sequences.letters[row],
+            )
             file.write(f">{title} cluster={at + 1} size={result.sizes[at]}\n".encode())
             starts = range(0, len(letters), _FASTA_WIDTH)
             file.writelines(letters[start : start + _FASTA_WIDTH] + b"\n" for start in starts)
@@ -93,22 +96,22 @@ def _is_workbook(path: Path) -> bool:
 
 
 def _write(
-    dataset: Dataset, path: Path | str, sheets: Iterable[Sheet], verbatim: bool = False
+    dataset: Dataset, path: Path | str, sheets: Iterable[OutputTable], verbatim: bool = False
 ) -> Work[int]:
     is_workbook = _is_workbook(Path(path))
-    with replacing(path, dataset.path) as draft:
+    with replacing(path, dataset.source.path) as draft:
         if is_workbook:
             return (yield from workbook.write(draft, sheets))
         return (yield from text.write(draft, sheets, verbatim))
 
 
 def _style(dataset: Dataset) -> dict[str, str]:
-    separator = ";" if dataset.detected.get("separator") == ";" else ","
-    return {"separator": separator, "decimal": dataset.detected.get("decimal", ".")}
+    separator = ";" if dataset.source.detected.get("separator") == ";" else ","
+    return {"separator": separator, "decimal": dataset.source.detected.get("decimal", ".")}
 
 
-def _labelled(result: Result, chosen: Ints | None) -> Sheet:
-    dataset, cells, style = result.dataset, cells_of(result.dataset), _style(result.dataset)
+def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
+    dataset, cells, style = result.dataset, table_of(result.dataset), _style(result.dataset)
     note_of_row, notes = _row_notes(result)
     labels, possible = result.labels, np.arange(LEFT_OUT, result.clusters + 1)
     numerals = strings.blanked(strings.from_numbers(possible), possible == LEFT_OUT)
@@ -121,21 +124,21 @@ def _labelled(result: Result, chosen: Ints | None) -> Sheet:
         added["cluster_name"] = lambda rows: strings.take(given, labels[rows] - LEFT_OUT)
     for name in naming.ADDED[3:] if result.scores else ():
         added[name] = _score_column(getattr(result.scores, name), style["decimal"])
-    valued = np.array([cells.position[name] for name in cells.valued], np.int64)
+    valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)
 
     def part(which: slice) -> Part:
         rows = positions(which) if chosen is None else chosen[which]
-        values = cells.values[which if chosen is None else rows]
+        values = dataset.matrix[which if chosen is None else rows]
         if len(valued) < len(cells.names):
             values, known = np.full((len(rows), len(cells.names)), np.nan), values
             values[:, valued] = known
         return Part(len(rows), [cells.pick(rows), *(make(rows) for make in added.values())], values)
 
     suffix = naming.free_suffix(dataset.names, list(added))
-    header = [*dataset.headers, *dataset.names[len(dataset.headers) :]]
+    header = list(cells.headers)
     numeric = set(dataset.numeric) - {dataset.id_column}
     words = chain(notes.to_pylist(), result.names.values())
-    return Sheet(
+    return OutputTable(
         "rows",
         header + [name + suffix for name in added],
         dataset.rows if chosen is None else len(chosen),
@@ -160,7 +163,7 @@ def _row_notes(result: Result) -> tuple[Ints, Strings]:
     return codes, strings.from_texts(texts)
 
 
-def _centres(result: Result) -> Sheet:
+def _centres(result: Result) -> OutputTable:
     dataset, style = result.dataset, _style(result.dataset)
     columns = result.columns if result.centres is not None else ()
     clusters = range(1, result.clusters + 1)
@@ -182,7 +185,7 @@ def _centres(result: Result) -> Sheet:
             tables.append(number_texts(result.centres[which], style["decimal"]))
         return Part(len(tables[0]), tables)
 
-    return Sheet(
+    return OutputTable(
         "centres",
         [*(name + suffix for name in own), *columns],
         result.clusters,
@@ -193,11 +196,15 @@ def _centres(result: Result) -> Sheet:
     )
 
 
-def _settings(result: Result) -> Sheet:
+def _settings(result: Result) -> OutputTable:
     facts = {"BioClust version": VERSION, "input": result.dataset.name}
-    facts |= {**result.dataset.overrides, **result.settings, "preparation": result.preparation}
+    facts |= {
+        **result.dataset.source.overrides,
+        **result.settings,
+        "preparation": result.preparation,
+    }
     rows = [["setting", "value"]]
     for name, value in facts.items():
         items = value if isinstance(value, tuple) else [getattr(value, "__name__", value)]
         rows += [[name, str(item)] for item in items if item is not None]
-    return small_sheet("settings", rows, (False, True))
+    return small_table("settings", rows, (False, True))

@@ -10,11 +10,11 @@ from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.arrays import ColumnGrid
-from bioclust_gui.formats.steps import positions, row_parts
+from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.interpret import described, interpret, no_numbers
 from bioclust_gui.formats.tables.numbers import Reading
-from bioclust_gui.formats.tables.survey import Survey, survey
+from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, parse_columns
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
 
@@ -32,7 +32,7 @@ def from_frame(name: str, frame: Any, overrides: Mapping[str, Any]) -> Work[Data
         table.grid = TextGrid([grid.pick(positions(part)) for part in parts], grid.width)
         dataset = yield from interpret(name, table, {"kind": "table", **overrides}, whole=True)
     else:
-        found = yield from _survey(name, grid, columns)
+        found = yield from _parse_columns(name, grid, columns)
         dataset = yield from described(name, table, grid, found, overrides)
     if dataset.kind == "table" and not dataset.numeric:
         raise no_numbers(f"The {name}")
@@ -65,10 +65,12 @@ def _plain(column: Any) -> NDArray[Any]:
     )
 
 
-def _survey(name: str, grid: ColumnGrid, columns: list[NDArray[Any]]) -> Work[Survey]:
+def _parse_columns(name: str, grid: ColumnGrid, columns: list[NDArray[Any]]) -> Work[ParsedColumns]:
     """Only the columns of text need reading."""
     typed = [at for at, column in enumerate(columns) if column.dtype.kind in "iuf"]
-    read = yield from survey(name, grid, None, among=np.setdiff1d(np.arange(grid.width), typed))
+    read = yield from parse_columns(
+        name, grid, None, among=np.setdiff1d(np.arange(grid.width), typed)
+    )
     kept = np.union1d(read.columns, typed).astype(np.int64)
     values = np.empty((grid.rows, len(kept)))
     readings = np.zeros(values.shape, np.uint8)
@@ -79,4 +81,4 @@ def _survey(name: str, grid: ColumnGrid, columns: list[NDArray[Any]]) -> Work[Su
         values[:, at] = columns[column]
         finite = np.count_nonzero(np.isfinite(columns[column]))
         tally[[Reading.NUMBER, Reading.EMPTY], at] = finite, grid.rows - finite
-    return Survey(kept, values, readings, tally, read.decimal)
+    return ParsedColumns(kept, values, readings, tally, read.decimal)

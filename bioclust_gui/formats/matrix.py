@@ -2,32 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.arrays import ColumnGrid
-from bioclust_gui.formats.cells import GridCells
-from bioclust_gui.formats.steps import row_parts
+from bioclust_gui.formats.chunks import row_parts
+from bioclust_gui.formats.grid_table import GridTable
 from bioclust_gui.formats.tables import strings
-from bioclust_gui.formats.tables.survey import Survey
+from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
 from bioclust_gui.formats.tables.table import Table
 
 _AS_TABLE = Remedy("Read it as a table", {"kind": "table"})
 _ROUNDING = 1e-6
 
 
-def of_ids(name: str, ids: Sequence[str], kind: Literal["sequences", "distances"]) -> Dataset:
+def of_ids(name: str, ids: Sequence[str]) -> Dataset:
     """A dataset whose only column names its rows."""
     grid = ColumnGrid([np.array(ids, dtype=object)])
-    cells = GridCells((grid,), ("id",), np.empty((len(ids), 0)), ())
-    return Dataset(name, len(ids), ("id",), cells, "id", (), (), kind)
+    return Dataset(name, GridTable((grid,), ("id",)), np.empty((len(ids), 0)), (), "id")
 
 
 def from_square(name: str, square: Floats, ids: Sequence[str] = ()) -> Work[Dataset]:
@@ -51,7 +50,7 @@ def from_square(name: str, square: Floats, ids: Sequence[str] = ()) -> Work[Data
         _check(name, ids, part.start, ours, mirror)
         np.minimum(ours, mirror, out=ours)
         np.fill_diagonal(ours[:, part], 0)
-    return replace(of_ids(name, ids, "distances"), distances=square)
+    return replace(of_ids(name, ids), distances=square)
 
 
 def _check(name: str, ids: Sequence[str], start: int, rows: Floats, mirror: Floats) -> None:
@@ -85,7 +84,7 @@ def not_square(name: str, rows: int, columns: int) -> InputError:
 
 
 def from_table(
-    name: str, table: Table, found: Survey, overrides: Mapping[str, Any], whole: bool
+    name: str, table: Table, found: ParsedColumns, overrides: Mapping[str, Any], whole: bool
 ) -> Work[Dataset | None]:
     """The table as a distance matrix, if it is one or is said to be."""
     asked, rows, width = overrides.get("kind") == "distances", table.grid.rows, table.grid.width
@@ -119,9 +118,8 @@ def from_table(
     dataset = yield from from_square(name, square, ids)
     doubts = () if asked or matching else ("This square table was taken to hold distances.",)
     notes = (*table.notes, *doubts)
-    return replace(
-        dataset, notes=notes, doubts=doubts, detected=table.detected, sheets=table.sheets
-    )
+    source = Provenance(detected=table.detected, sheets=table.sheets)
+    return replace(dataset, notes=notes, doubts=doubts, source=source)
 
 
 def _looks_like_distances(values: Floats, labels_match: bool) -> bool:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import drain
 from bioclust_gui.formats.arrays import MatrixGrid
-from bioclust_gui.formats.cells import GridCells
+from bioclust_gui.formats.grid_table import GridTable
 
 
 def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") -> Dataset:
@@ -23,7 +23,9 @@ def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") ->
         from bioclust_gui.formats.frames import from_frame
 
         dataset = drain(from_frame(name, data, overrides))
-        return replace(dataset, overrides=overrides, from_file=False)
+        return replace(
+            dataset, source=replace(dataset.source, overrides=overrides, from_file=False)
+        )
     array = _as_matrix(data)
     if overrides.get("kind") == "distances":
         from bioclust_gui.formats import matrix
@@ -31,7 +33,9 @@ def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") ->
         if array.shape[0] != array.shape[1]:
             raise matrix.not_square("The array", *array.shape)
         dataset = drain(matrix.from_square(name, np.array(array, np.float64, order="C")))
-        return replace(dataset, overrides=overrides, from_file=False)
+        return replace(
+            dataset, source=replace(dataset.source, overrides=overrides, from_file=False)
+        )
     transposed = bool(overrides.get("transpose"))
     array = array.T if transposed else array
     features = names = _numbered(array.shape[1])
@@ -41,18 +45,17 @@ def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") ->
 
         id_column = names[find_column(names, id_column, "The array")]
         features = tuple(other for other in names if other != id_column)
-    cells = GridCells((MatrixGrid(array),), names, np.ascontiguousarray(array, np.float64), names)
     return Dataset(
         name,
-        len(array),
+        GridTable((MatrixGrid(array),), names),
+        np.ascontiguousarray(array, np.float64),
         names,
-        cells,
         id_column,
-        names,
-        features,
-        overrides=overrides,
+        numeric=names,
+        measurements=features,
+        features=features,
+        source=Provenance(overrides=overrides, from_file=False),
         transposed=transposed,
-        from_file=False,
     )
 
 

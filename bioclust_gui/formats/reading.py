@@ -38,15 +38,16 @@ def read(
         raise InputError(
             "There is not enough memory to open this file. Close other programs, or split it."
         ) from None
-    detected = {"encoding": opened.encoding or "utf-8", **dataset.detected}
+    detected = {"encoding": opened.encoding or "utf-8", **dataset.source.detected}
     detected |= {"kind": dataset.kind, "transpose": dataset.transposed}
-    return replace(
-        dataset,
+    provenance = replace(
+        dataset.source,
         path=opened.path and opened.path.absolute(),
         overrides=dict(overrides),
         detected=detected | {"id_column": dataset.id_column or ""},
         partial=opened.partial,
     )
+    return replace(dataset, source=provenance)
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -28,9 +28,9 @@ from bioclust_gui.gui.panels.player_bar import PlayerBar
 from bioclust_gui.gui.panels.status_bar import StatusBar
 from bioclust_gui.gui.panels.welcome import Welcome
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.guidance import Guidance
-from bioclust_gui.gui.state.inquiry import Inquiry
+from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.message import Message
+from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.views.tabs import Tabs
 from bioclust_gui.gui.widgets.icons import icon, program_icon
 from bioclust_gui.gui.widgets.layouts import column, holding
@@ -55,14 +55,14 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(program_icon())
         self.document = document = Document(self)
-        self.guidance, self.inquiry = Guidance(document), Inquiry(document)
+        self.scanner, self.explainer = Scanner(document), LinkExplainer(document)
         self.welcome = Welcome()
         self.parameters = ParameterPanel(document)
-        self.canvas = Canvas(document, self.inquiry)
+        self.canvas = Canvas(document, self.explainer)
         self.player = PlayerBar(document)
-        self.cut_off = CutOffBar(document, self.guidance)
-        self.tabs = Tabs(document, self.guidance)
-        self.clusters = ClusterPanel(document, self.inquiry)
+        self.cut_off = CutOffBar(document, self.scanner)
+        self.tabs = Tabs(document, self.scanner)
+        self.clusters = ClusterPanel(document, self.explainer)
         self.messages = MessageBar(document)
         self.status = StatusBar(document)
         self.opening = Opening(self, document, self._once_work_is_safe)

@@ -38,7 +38,9 @@ def _entries(window: "MainWindow") -> dict[str, list[Entry | None]]:
         return document.current
 
     def linked() -> object:
-        return document.current and document.ready and document.method and document.method.linkage
+        return (
+            document.current and document.ready and document.method and document.method.connectivity
+        )
 
     def recording() -> object:
         return playback.recording

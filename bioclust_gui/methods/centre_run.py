@@ -6,18 +6,18 @@ from bioclust_gui.compute.centres import breathing, seeding
 from bioclust_gui.compute.centres.lloyd import Geometry, Run
 from bioclust_gui.compute.centres.means import Means
 from bioclust_gui.compute.centres.medians import Medians
-from bioclust_gui.compute.centres.survey import (
+from bioclust_gui.compute.centres.subsample import (
     FEW_VALUES,
     MOST_COLUMNS,
     Solver,
-    Survey,
+    Subsample,
     lloyd_solver,
-    make_survey,
+    make_subsample,
 )
 from bioclust_gui.compute.neighbours.blocks import distances
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.guide import Guide
 from bioclust_gui.core.method import Frame, Solution
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work, silently
@@ -45,28 +45,28 @@ def row_order(problem: Problem) -> Ints:
     return space.sorted_rows() if space.sorted_rows else np.arange(space.rows)
 
 
-def survey_of(problem: Problem, size: int, rng: np.random.Generator) -> Work[Survey]:
+def subsample_of(problem: Problem, size: int, rng: np.random.Generator) -> Work[Subsample]:
     also: Ints = np.zeros(0, np.int64)
     # Where nearly all rows are repeats, a sample could miss the few that differ.
     if problem.points is not None and (rows := rows_of(Means, problem)).distinct <= FEW_VALUES:
         also = rows.unique
-    return make_survey(problem.space, problem.space.sound(row_order(problem)), size, rng, also)
+    return make_subsample(problem.space, problem.space.sound(row_order(problem)), size, rng, also)
 
 
-def guide(metric: str, problem: Problem, recipe: Recipe) -> Work[Guide]:
+def guide(metric: str, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     geometry = GEOMETRIES[metric]
 
-    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Survey, Solver, int]]:
+    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Subsample, Solver, int]]:
         rows = rows_of(geometry, problem)
         columns = rows.points.shape[1]
         size = max(int(np.clip(SURVEYED * rows.speed**0.5 / (columns + 16), 2000, 8000)), 20 * top)
-        survey = yield from survey_of(problem, size, rng)
+        subsample = yield from subsample_of(problem, size, rng)
         if rows.power == 2 or columns > MOST_COLUMNS:
-            unseen = survey.unseen if rows.power == 2 else 0
-            return survey, lloyd_solver(geometry(survey.coordinates), rng, unseen), rows.power
+            unseen = subsample.unseen if rows.power == 2 else 0
+            return subsample, lloyd_solver(geometry(subsample.coordinates), rng, unseen), rows.power
         # Manhattan distances do not survive a turn onto the principal axes.
-        points = rows.points[survey.rows] * (problem.unit / survey.unit)
-        return survey, lloyd_solver(geometry(points), rng), rows.power
+        points = rows.points[subsample.rows] * (problem.unit / subsample.unit)
+        return subsample, lloyd_solver(geometry(points), rng), rows.power
 
     return choose_k.guide(metric, prepare, problem, recipe)
 

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.guide import Guide
 from bioclust_gui.core.method import Method, Solution
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
@@ -87,7 +87,7 @@ K_MAX = Parameter(
 )
 
 Solve = Callable[[Problem, Recipe], Work[Solution]]
-Advise = Callable[[Problem, Recipe], Work[Guide]]
+Advise = Callable[[Problem, Recipe], Work[ParameterScan]]
 
 
 def centre_method(solve: Solve, guide: Advise, **declared: Any) -> Method:
@@ -109,7 +109,7 @@ def lloyd_method(metric: str, **declared: Any) -> Method:
 
         return centre_run.solve(metric, problem, recipe)
 
-    def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
+    def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
         from bioclust_gui.methods import centre_run
 
         return centre_run.guide(metric, problem, recipe)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bioclust_gui.compute.centres.chance import beats_chance
+from bioclust_gui.compute.centres.gap_statistic import beats_chance
 from bioclust_gui.compute.centres.rows import too_few_rows
-from bioclust_gui.compute.centres.survey import Solver, Survey
+from bioclust_gui.compute.centres.subsample import Solver, Subsample
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
@@ -24,11 +24,11 @@ NO_CLUSTERS = (
     "The labels are given, but the split is arbitrary."
 )
 
-# From the top of the range: a survey, its solver, and the power of distance that its cost sums.
-Prepare = Callable[[int, np.random.Generator], Work[tuple[Survey, Solver, int]]]
+# From the top of the range: a subsample, its solver, and the power of distance that its cost sums.
+Prepare = Callable[[int, np.random.Generator], Work[tuple[Subsample, Solver, int]]]
 
 
-def guide(name: str, prepare: Prepare, problem: Problem, recipe: Recipe) -> Work[Guide]:
+def guide(name: str, prepare: Prepare, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     key = name, recipe["seed"], recipe["k_min"], recipe["k_max"]
     if key not in problem.memo:
         rows = len(problem.space.sound(np.arange(problem.space.rows)))
@@ -36,7 +36,7 @@ def guide(name: str, prepare: Prepare, problem: Problem, recipe: Recipe) -> Work
     return problem.memo[key]
 
 
-def _advise(prepare: Prepare, rows: int, recipe: Recipe) -> Work[Guide]:
+def _advise(prepare: Prepare, rows: int, recipe: Recipe) -> Work[ParameterScan]:
     first, asked = recipe["k_min"], recipe["k_max"]
     if asked != AUTO and asked < first:
         raise InputError(
@@ -46,26 +46,28 @@ def _advise(prepare: Prepare, rows: int, recipe: Recipe) -> Work[Guide]:
         )
     top = max(USUAL_TOP, first + AHEAD) if asked == AUTO else asked
     rng = np.random.default_rng(recipe["seed"])
-    survey, solve, power = yield from silently(prepare(top, rng), CHOOSING)
-    sample = f"a random sample of {len(survey.rows):,} rows" if len(survey.rows) < rows else ""
-    if survey.distinct < first:
+    subsample, solve, power = yield from silently(prepare(top, rng), CHOOSING)
+    sample = (
+        f"a random sample of {len(subsample.rows):,} rows" if len(subsample.rows) < rows else ""
+    )
+    if subsample.distinct < first:
         if first > 2:
-            message = str(too_few_rows(first, survey.distinct))
+            message = str(too_few_rows(first, subsample.distinct))
             raise InputError(message, setting="k_min", remedy=Remedy("Start at 2", {"k_min": 2}))
         reason = f"No two rows differ{sample and ' in '}{sample}, so k = 1."
-        return Guide("k", (), 1, reason=reason, warning="The data show no clear clusters.")
-    sweep = Sweep(survey, solve, power, first)
-    top = min(top, survey.distinct)
+        return ParameterScan("k", (), 1, reason=reason, warning="The data show no clear clusters.")
+    sweep = Sweep(subsample, solve, power, first)
+    top = min(top, subsample.distinct)
     if first > 2:
         yield from sweep.measure(1)
     yield from sweep.extend(first - 2, top)
-    limit = min(WIDEST, survey.distinct - 1) if asked == AUTO else 0
+    limit = min(WIDEST, subsample.distinct - 1) if asked == AUTO else 0
     while top < limit and (wider := min(limit, (yield from _wider_top(sweep, top)))) > top:
         yield from sweep.extend(top + AHEAD, wider)
         top = wider
     tried = f"from {first} to {top}{sample and ', tried on '}{sample}"
     k = _best(sweep, top)
-    if _plainly_clear(sweep, k) or (yield from silently(beats_chance(survey, k, rng), CHOOSING)):
+    if _plainly_clear(sweep, k) or (yield from silently(beats_chance(subsample, k, rng), CHOOSING)):
         return _recommendation(sweep, top, tried)
     return _arbitrary_split(sweep, top, tried)
 
@@ -80,7 +82,7 @@ def _wider_top(sweep: Sweep, top: int) -> Work[int]:
     highest = max(sweep.silhouettes[k] for k in range(sweep.first, top + 1))
     if top == USUAL_TOP and highest < 0.8:
         for k in PROBES:
-            if k <= sweep.survey.distinct // 8:
+            if k <= sweep.subsample.distinct // 8:
                 yield from sweep.measure(k)
                 if sweep.silhouettes[k] > highest + 0.01:
                     highest, wider = sweep.silhouettes[k], k * 3 // 2
@@ -91,16 +93,16 @@ def _plainly_clear(sweep: Sweep, k: int) -> bool:
     """The comparison with chance is weak on very few rows, and among many columns of noise."""
     if sweep.rows < 50:
         return sweep.silhouettes[k] >= 0.8
-    return len(sweep.survey.spreads) > 3 and sweep.elbow(k) >= 5
+    return len(sweep.subsample.spreads) > 3 and sweep.elbow(k) >= 5
 
 
-def _arbitrary_split(sweep: Sweep, top: int, tried: str) -> Guide:
+def _arbitrary_split(sweep: Sweep, top: int, tried: str) -> ParameterScan:
     k = max(sweep.merits(top), key=lambda k: sweep.silhouettes[k] - 0.05 * k)
     reason = f"No k stands out {tried}. k = {k} is used, as more clusters add little."
-    return Guide("k", sweep.curves(top), k, reason=reason, warning=NO_CLUSTERS)
+    return ParameterScan("k", sweep.curves(top), k, reason=reason, warning=NO_CLUSTERS)
 
 
-def _recommendation(sweep: Sweep, top: int, tried: str) -> Guide:
+def _recommendation(sweep: Sweep, top: int, tried: str) -> ParameterScan:
     merits, curves = sweep.merits(top), sweep.curves(top)
     k, *others = merits
     close = [other for other in others if merits[other] > merits[k] - CLOSE]
@@ -113,4 +115,4 @@ def _recommendation(sweep: Sweep, top: int, tried: str) -> Guide:
         reason += f" It scores highest on {listed(agreeing)}."
     if runners_up:
         reason += f" Close behind: k = {listed([str(other) for other in runners_up])}."
-    return Guide("k", curves, k, tuple(runners_up), reason=reason)
+    return ParameterScan("k", curves, k, tuple(runners_up), reason=reason)

@@ -6,13 +6,13 @@ from operator import itemgetter
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.guide import Curve, Guide
 from bioclust_gui.core.method import Explanation, Method, Solution
+from bioclust_gui.core.parameter_scan import Curve, ParameterScan
 from bioclust_gui.core.parameters import AUTO, Parameter
 from bioclust_gui.core.problem import Problem, Space
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Progress, Work, silently
-from bioclust_gui.methods.linking.rule import Rule, linkage, space_to_explore
+from bioclust_gui.methods.linking.rule import Rule, connectivity, space_to_explore
 from bioclust_gui.methods.linking.stability import axis, round_between, usual_size
 
 PARAMETERS = (
@@ -63,7 +63,7 @@ def run(problem: Problem, recipe: Recipe) -> Work[Solution]:
     )
 
 
-def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
+def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     key = "dbscan guide", recipe["min_samples"]
     if key not in problem.memo:
         space = yield from space_to_explore(problem)
@@ -71,7 +71,7 @@ def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
     return problem.memo[key]
 
 
-def _evidence(space: Space, min_samples: int) -> Work[Guide]:
+def _evidence(space: Space, min_samples: int) -> Work[ParameterScan]:
     from bioclust_gui.compute.neighbours.clusters import strong_rows
     from bioclust_gui.compute.neighbours.spatial import search_in
 
@@ -100,15 +100,15 @@ def _evidence(space: Space, min_samples: int) -> Work[Guide]:
         else "just past it."
     )
     stable = ((steady[0], steady[-1]),) if steady else ()
-    return Guide("eps", (curve,), recommended=eps, stable=stable, reason=reason, log_x=True)
+    return ParameterScan("eps", (curve,), recommended=eps, stable=stable, reason=reason, log_x=True)
 
 
 def _sample(space: Space, rows: Ints) -> Ints:
     """Rows picked by what they hold, so that row order changes nothing."""
     if len(rows) <= _SAMPLE:
         return rows
-    if space.embedding:
-        points = space.embedding.points
+    if space.coordinates:
+        points = space.coordinates.points
         weights = np.random.default_rng(0).random(points.shape[1])
         rows = np.argsort(np.einsum("ij,j", points, weights))
     elif space.sorted_rows:
@@ -172,5 +172,5 @@ METHOD = Method(
     run,
     guide,
     describe,
-    linkage=linkage("eps", _rule, _no_bridge),
+    connectivity=connectivity("eps", _rule, _no_bridge),
 )

@@ -1,7 +1,7 @@
 """k-medoids: each centre is a real row, so any distance will do."""
 
-from bioclust_gui.core.guide import Guide
 from bioclust_gui.core.method import Solution
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
@@ -14,7 +14,7 @@ def _solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
     return medoid_run.solve(problem, recipe)
 
 
-def _guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
+def _guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     from bioclust_gui.methods import medoid_run
 
     return medoid_run.guide(problem, recipe)

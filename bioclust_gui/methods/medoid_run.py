@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from bioclust_gui.compute.centres import pairs, swaps
+from bioclust_gui.compute.centres import fasterpam, pairs
 from bioclust_gui.compute.centres.means import Means
 from bioclust_gui.compute.centres.rows import sample, too_few_rows
-from bioclust_gui.compute.centres.survey import Solver, Survey, medoid_solver
+from bioclust_gui.compute.centres.subsample import Solver, Subsample, medoid_solver
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.guide import Guide
 from bioclust_gui.core.method import Frame, Solution
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Progress, Work, silently
 from bioclust_gui.methods import choose_k
-from bioclust_gui.methods.centre_run import row_order, rows_of, survey_of
+from bioclust_gui.methods.centre_run import row_order, rows_of, subsample_of
 from bioclust_gui.methods.refinement import REFINING, caption, heirs, remark, worth_showing
 
 WHOLE, SAMPLE = 12_000, 6_000  # the most rows that are all compared, and the sample beyond that
 COMPARING = Progress("Comparing the rows")
 
 
-def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
-    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Survey, Solver, int]]:
-        survey = yield from survey_of(problem, 0, rng)
-        return survey, medoid_solver(survey, rng), 1
+def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
+    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Subsample, Solver, int]]:
+        subsample = yield from subsample_of(problem, 0, rng)
+        return subsample, medoid_solver(subsample, rng), 1
 
     return choose_k.guide("medoids", prepare, problem, recipe)
 
@@ -41,7 +41,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
     rows = sample(order, len(order) if len(order) <= whole else min(whole, SAMPLE), rng)
     rows = np.concatenate((starts, rng.permutation(rows[~np.isin(rows, starts)])))
     matrix, _ = yield from silently(pairs.matrix(space, rows), COMPARING)
-    run = swaps.Swapping(matrix, np.arange(k))
+    run = fasterpam.Swapping(matrix, np.arange(k))
     yield from _show(problem, rows[run.medoids])
     iterations = 0
     while iterations < recipe["max_iter"] and (yield from run.swap(1 + k // 10)):
@@ -55,7 +55,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
         )
     if recipe["refine"] and recipe["centres"] is None and run.converged:
         patience = int(np.clip(2e8 / matrix.size, 2, 20))
-        steps = yield from silently(swaps.refine(run, patience, rng), REFINING)
+        steps = yield from silently(fasterpam.refine(run, patience, rng), REFINING)
         costs = [step.cost for step in steps]
         for step in worth_showing(costs, run.cost):
             new = steps[step].medoids
@@ -103,7 +103,7 @@ def _starting_rows(
             run = yield from rows_of(Means, problem).start(given[len(starts)][None])
             place = int(np.where(gaps > 0, (yield from run.costs())[order], np.inf).argmin())
         else:
-            place = swaps.draw(gaps > 0 if recipe["init"] == "random" else _chances(gaps), rng)
+            place = fasterpam.draw(gaps > 0 if recipe["init"] == "random" else _chances(gaps), rng)
         starts.append(order[place])
         _, distances = yield from pairs.nearest(problem.space, order[place : place + 1])
         np.minimum(gaps, distances[order], out=gaps)

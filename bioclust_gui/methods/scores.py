@@ -56,12 +56,12 @@ def _to_centres(
         return np.where(own < 0, np.nan, distances), ""
     if centres is None or problem.points is None or not len(centres):
         return np.full(len(own), np.nan), ""
-    embedding, points = problem.space.embedding, read_only(problem.points)
-    power = 1 if embedding and embedding.norm == "manhattan" else 2
+    coordinates, points = problem.space.coordinates, read_only(problem.points)
+    power = 1 if coordinates and coordinates.norm == "manhattan" else 2
     costs = np.empty(len(own))
     shared = points, np.array(centres, order="C"), own.clip(0), power, costs
     yield from over_rows(len(own), points.shape[1] + 2, lambda *span: own_costs(*shared, *span))
-    straight = embedding and embedding.from_metric(2.0) == 2 * embedding.from_metric(1.0)
+    straight = coordinates and coordinates.from_metric(2.0) == 2 * coordinates.from_metric(1.0)
     remark = (
         "" if straight else "The distance to a centre is the straight line to the cluster's mean."
     )

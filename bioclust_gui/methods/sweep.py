@@ -1,10 +1,10 @@
-"""The solutions of a survey for a range of k, and the scores that compare them."""
+"""The solutions of a subsample for a range of k, and the scores that compare them."""
 
 import numpy as np
 
 from bioclust_gui.compute.centres.silhouettes import mean_silhouette
-from bioclust_gui.compute.centres.survey import Solver, Survey, squares_within
-from bioclust_gui.core.guide import Curve, Guide
+from bioclust_gui.compute.centres.subsample import Solver, Subsample, squares_within
+from bioclust_gui.core.parameter_scan import Curve, ParameterScan
 from bioclust_gui.core.work import Progress, Work, silently
 
 AHEAD = 3  # an elbow is judged against so many further values of k
@@ -22,38 +22,38 @@ CURVES = {
 class Sweep:
     """The solver's cost is a sum of distances to the given power. The range starts at `first`."""
 
-    def __init__(self, survey: Survey, solve: Solver, power: int, first: int) -> None:
-        self.survey, self.first, self.rows = survey, first, len(survey.rows)
+    def __init__(self, subsample: Subsample, solve: Solver, power: int, first: int) -> None:
+        self.subsample, self.first, self.rows = subsample, first, len(subsample.rows)
         self.silhouettes: dict[int, float] = {}
         self._solve, self._power = solve, power
         self._costs: dict[int, float] = {}
         self._squares: dict[int, float] = {}
         # Recorded values are only as fine as their smallest step, so no cost is truly zero.
-        step = float(survey.distances.min(where=survey.distances > 0, initial=1))
+        step = float(subsample.distances.min(where=subsample.distances > 0, initial=1))
         self._grain = {2: self.rows * step**2 / 12, 1: self.rows * step / 4}
 
     def measure(self, k: int) -> Work[None]:
         labels, cost = yield from silently(self._solve(k), CHOOSING)
-        squares = cost if self._power == 2 else squares_within(self.survey, labels)
+        squares = cost if self._power == 2 else squares_within(self.subsample, labels)
         self._costs[k], self._squares[k] = cost, squares + self._grain[2]
-        distances = self.survey.distances
+        distances = self.subsample.distances
         self.silhouettes[k] = mean_silhouette(distances, labels[: len(distances)]) if k > 1 else 0
 
     def extend(self, done: int, top: int) -> Work[None]:
         """Measure all that is needed to judge up to the top, showing the curves as they grow."""
-        for k in range(done + 1, min(top + AHEAD, self.survey.distinct) + 1):
+        for k in range(done + 1, min(top + AHEAD, self.subsample.distinct) + 1):
             yield from self.measure(k)
             yield Progress(CHOOSING.text, min(1, k / top))
             if self.first <= k <= top:
-                yield Guide("k", self.curves(k))
+                yield ParameterScan("k", self.curves(k))
 
     def _gain(self, k: int) -> float:
         """The fall in log cost from k - 1 to k, or what a split would bring past the last k."""
-        if k > self.survey.distinct:
+        if k > self.subsample.distinct:
             return self._power / 2 * np.log(k / (k - 1))
         before, after = (self._costs[at] + self._grain[self._power] for at in (k - 1, k))
         # Next to no gain, which would make any k an elbow, is only a poor solution.
-        return max(np.log(before / after), 0.1 / (k * len(self.survey.spreads)))
+        return max(np.log(before / after), 0.1 / (k * len(self.subsample.spreads)))
 
     def elbow(self, k: int) -> float:
         """How many times more the step to k gained than the best of the next few."""
@@ -76,7 +76,7 @@ class Sweep:
         return {k: merit(k) for k in sorted(ks, key=merit, reverse=True)}
 
     def curves(self, top: int) -> tuple[Curve, ...]:
-        ks, spreads = range(self.first, top + 1), self.survey.spreads
+        ks, spreads = range(self.first, top + 1), self.subsample.spreads
         dimensions = min(len(spreads), 2 * spreads.sum() ** 2 / np.square(spreads).sum(), 10)
         squares = np.array([self._squares[k] for k in (self.first - 1, *ks)])
         heights = (

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bioclust_gui.core.guide import Curve, Guide
 from bioclust_gui.core.method import Method, Solution
+from bioclust_gui.core.parameter_scan import Curve, ParameterScan
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
 from bioclust_gui.methods.linking.bridges import find_bridge
-from bioclust_gui.methods.linking.rule import Rule, linkage, whole_tree
+from bioclust_gui.methods.linking.rule import Rule, connectivity, whole_tree
 from bioclust_gui.methods.linking.stability import Stable, axis, census, stable_ranges, widest_gap
 
 LINK = Parameter(
@@ -89,7 +89,7 @@ def _directly(problem: Problem, rule: Rule) -> Work[Solution]:
     return Solution(labels, clusters)
 
 
-def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
+def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     tree = yield from whole_tree(problem)
     if "threshold guide" not in problem.memo:
         problem.memo["threshold guide"] = yield from _evidence(problem)
@@ -100,7 +100,7 @@ def guide(problem: Problem, recipe: Recipe) -> Work[Guide]:
     )
 
 
-def _evidence(problem: Problem) -> Work[Guide]:
+def _evidence(problem: Problem) -> Work[ParameterScan]:
     tree = yield from whole_tree(problem)
     ranges = yield from stable_ranges(tree)
     best = ranges[0] if ranges else widest_gap(tree)
@@ -110,7 +110,7 @@ def _evidence(problem: Problem) -> Work[Guide]:
     edges = np.searchsorted(tree.lengths, cut_offs)
     rows = census(tree, best.sizeable)[1][edges]
     sizeable = f"clusters of {best.sizeable:,} rows or more"
-    return Guide(
+    return ParameterScan(
         "threshold",
         (
             Curve(
@@ -168,5 +168,5 @@ METHOD = Method(
     run,
     guide,
     describe,
-    linkage=linkage("threshold", _rule, find_bridge),
+    connectivity=connectivity("threshold", _rule, find_bridge),
 )

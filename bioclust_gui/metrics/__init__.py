@@ -54,30 +54,32 @@ def metric_for(setting: str | Callable[..., Any], dataset: Dataset) -> Metric:
 def _usual(dataset: Dataset) -> Metric:
     if dataset.kind == "distances":
         return GIVEN
-    if dataset.kind == "table":
+    if not dataset.sequences:
         return METRICS["euclidean"]
     if _odd_length(dataset) is not None:
         return METRICS["edit"]
-    return METRICS["snp" if dataset.alphabet == "dna" else "p"]
+    return METRICS["snp" if dataset.sequences.alphabet == "dna" else "p"]
 
 
 def _objection(metric: Metric, dataset: Dataset) -> str:
     """Why the metric does not suit the data, worded to lead on to the one that does."""
     if metric.kind != dataset.kind:
         return f"is for {_KINDS[metric.kind]}, and this file holds {_KINDS[dataset.kind]}. Instead,"
+    if not (sequences := dataset.sequences):
+        return ""
     if metric.needs_alignment and (row := _odd_length(dataset)) is not None:
         first, other = dataset.row_names([0, row])
         return (
-            f"needs aligned sequences, but {first} has {len(dataset.sequences[0]):,} letters and "
-            f"{other} has {len(dataset.sequences[row]):,}. Align them first (with MAFFT, say), or"
+            f"needs aligned sequences, but {first} has {len(sequences.letters[0]):,} letters and "
+            f"{other} has {len(sequences.letters[row]):,}. Align them first (with MAFFT, say), or"
         )
-    if dataset.alphabet not in metric.alphabets:
-        wanted, found = _ALPHABETS[metric.alphabets[0]], _ALPHABETS[dataset.alphabet]
+    if sequences.alphabet not in metric.alphabets:
+        wanted, found = _ALPHABETS[metric.alphabets[0]], _ALPHABETS[sequences.alphabet]
         return f"is for {wanted}, and these sequences are {found}. Instead,"
     return ""
 
 
 def _odd_length(dataset: Dataset) -> int | None:
     """The first sequence that is not as long as the first of all."""
-    letters = dataset.sequences
+    letters = dataset.sequences.letters if dataset.sequences else ()
     return next((row for row, own in enumerate(letters) if len(own) != len(letters[0])), None)

@@ -10,7 +10,7 @@ import numpy as np
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.problem import Embedding, Space
+from bioclust_gui.core.problem import Coordinates, Space
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.metrics.metric import Metric
@@ -26,21 +26,21 @@ def sorted_rows(points: Floats) -> Ints:
 
 
 def _space(
-    points: Floats, between: Callable[[Ints, Ints], Floats], embedding: Embedding | None = None
+    points: Floats, between: Callable[[Ints, Ints], Floats], coordinates: Coordinates | None = None
 ) -> Space:
     cost = 5e-9 + 2e-10 * points.shape[1]
     order = partial(sorted_rows, points)
-    return Space(len(points), between, embedding, seconds_per_pair=cost, sorted_rows=order)
+    return Space(len(points), between, coordinates, seconds_per_pair=cost, sorted_rows=order)
 
 
-def space_of(embedding: Embedding) -> Space:
+def space_of(coordinates: Coordinates) -> Space:
     def between(first: Ints, second: Ints) -> Floats:
         from bioclust_gui.compute.neighbours.blocks import distances
 
-        manhattan = embedding.norm == "manhattan"
-        return embedding.to_metric(distances(embedding.points, first, second, manhattan))
+        manhattan = coordinates.norm == "manhattan"
+        return coordinates.to_metric(distances(coordinates.points, first, second, manhattan))
 
-    return _space(embedding.points, between, embedding)
+    return _space(coordinates.points, between, coordinates)
 
 
 def _straight(
@@ -53,12 +53,12 @@ def _straight(
     yield from ()
     assert points is not None
     if unit == 1:
-        return space_of(Embedding(points, norm))
+        return space_of(Coordinates(points, norm))
     # Lifted as high as squares allow, so that beside a huge value the ordinary gaps do not vanish.
     shift = _HIGHEST_EXPONENT - math.frexp(np.abs(points).max())[1]
     to_true = math.frexp(unit)[1] - 1 - shift
     scalings = partial(_times_two_to, -to_true), partial(_times_two_to, to_true)
-    return space_of(Embedding(np.ldexp(points, shift), norm, *scalings))
+    return space_of(Coordinates(np.ldexp(points, shift), norm, *scalings))
 
 
 def _times_two_to(power: int, distance: Any) -> Any:
@@ -82,7 +82,7 @@ def _angular(
         part = part / np.abs(part).max(axis=1, keepdims=True)  # keeps the squares in range
         directions[start : start + step] = part / np.linalg.norm(part, axis=1, keepdims=True)
         yield Progress("Preparing the distances", start / len(points))
-    return space_of(Embedding(directions, "euclidean", _chord, _one_minus_cosine))
+    return space_of(Coordinates(directions, "euclidean", _chord, _one_minus_cosine))
 
 
 def _chord(distance: Any) -> Any:

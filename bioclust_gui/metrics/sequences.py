@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
-from bioclust_gui.core.dataset import Dataset, RowNote
+from bioclust_gui.core.dataset import Dataset, RowNote, Sequences
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Parameter
 from bioclust_gui.core.problem import Space
@@ -51,8 +51,9 @@ def _by_site(
     from bioclust_gui.compute.sequences.packing import pack
     from bioclust_gui.compute.sequences.sites import distances, poorly_overlapping
 
-    share = _min_overlap(dataset, recipe)
-    packed = yield from pack(dataset.sequences, dataset.alphabet)
+    share, sequences = _min_overlap(dataset, recipe), dataset.sequences
+    assert sequences is not None
+    packed = yield from pack(sequences.letters, sequences.alphabet)
     needed = max(1, math.ceil(share * packed.sites * (1 - 1e-9)))
     failed = packed.covered < needed
     usual = 0 if failed.all() else np.median(packed.covered[~failed])
@@ -72,7 +73,7 @@ def _by_site(
         ),
         within=measure,
         seconds_per_pair=2e-8 + 1e-9 * (packed.varying[0].size + packed.patchy[0].size),
-        sorted_rows=partial(_sorted_rows, dataset),
+        sorted_rows=partial(_sorted_rows, sequences),
     )
 
 
@@ -82,13 +83,14 @@ def _by_edits(dataset: Dataset, points: Floats | None, unit: float, recipe: Reci
 
     from bioclust_gui.compute.sequences.packing import GAPS, LETTERS
 
-    share = _min_overlap(dataset, recipe)
-    spelling = bytes.maketrans(b"U", b"T") if dataset.alphabet == "dna" else None
+    share, sequences = _min_overlap(dataset, recipe), dataset.sequences
+    assert sequences is not None
+    spelling = bytes.maketrans(b"U", b"T") if sequences.alphabet == "dna" else None
     texts, failed = np.empty(dataset.rows, object), np.empty(dataset.rows, np.bool_)
     total = 0
-    for row, sequence in enumerate(dataset.sequences):
+    for row, sequence in enumerate(sequences.letters):
         texts[row] = text = sequence.translate(spelling, GAPS)
-        known = len(text) - len(text.translate(None, LETTERS[dataset.alphabet]))
+        known = len(text) - len(text.translate(None, LETTERS[sequences.alphabet]))
         failed[row] = known < max(1, share * len(text))
         total += len(text)
         if total > MOST_UNALIGNED_LETTERS or len(text) > LONGEST_UNALIGNED:
@@ -117,7 +119,7 @@ def _by_edits(dataset: Dataset, points: Floats | None, unit: float, recipe: Reci
         notes=_note(failed, _failure(share)),
         within=measure,
         seconds_per_pair=1e-7 + 2e-11 * (total / dataset.rows) ** 2,
-        sorted_rows=partial(_sorted_rows, dataset),
+        sorted_rows=partial(_sorted_rows, sequences),
     )
 
 
@@ -130,8 +132,8 @@ def _note(rows: Bools, text: str) -> tuple[RowNote, ...]:
     return (RowNote(text, np.flatnonzero(rows)),) if rows.any() else ()
 
 
-def _sorted_rows(dataset: Dataset) -> Ints:
-    return np.array(sorted(range(dataset.rows), key=dataset.sequences.__getitem__))
+def _sorted_rows(sequences: Sequences) -> Ints:
+    return np.array(sorted(range(len(sequences.letters)), key=sequences.letters.__getitem__))
 
 
 def _site_metric(name: str, label: str, help: str, *alphabets: str) -> Metric:

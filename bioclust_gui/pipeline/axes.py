@@ -103,7 +103,7 @@ def _column_axis(prepared: Prepared, name: str | None) -> Axis:
         spread = np.random.default_rng(0).uniform(-1, 1, len(points))
         return Axis("Spread out at random", spread, weights)
     if name not in prepared.columns:
-        values = prepared.narrowed(prepared.dataset.cells.numbers([name])[:, 0])
+        values = prepared.narrowed(prepared.dataset.numbers([name])[:, 0])
         return _readable(Axis(name, np.where(np.isfinite(values), values, np.nan)))
     column = prepared.columns.index(name)
     weights[column], offset = units.spread[column], float(units.shift[column])

@@ -16,20 +16,20 @@ MOST_CANDIDATES = 200
 
 def drawn_links(prepared: Prepared, result: Result) -> Work[Ints | None]:
     """Edges for a plot whose layout only approximates the distances."""
-    linkage = METHODS[result.settings["method"]].linkage
-    if linkage is None or prepared.problem.points is not None:
+    connectivity = METHODS[result.settings["method"]].connectivity
+    if connectivity is None or prepared.problem.points is not None:
         return None
-    return (yield from linkage.skeleton(prepared.problem, result.settings))
+    return (yield from connectivity.skeleton(prepared.problem, result.settings))
 
 
 def export_pairs(prepared: Prepared, result: Result, path: Path) -> Work[int]:
     from bioclust_gui.formats import export
 
-    linkage = METHODS[result.settings["method"]].linkage
-    assert linkage is not None
+    connectivity = METHODS[result.settings["method"]].connectivity
+    assert connectivity is not None
     parts = (
         (prepared.input_rows(first), prepared.input_rows(second), distances)
-        for first, second, distances in linkage.pairs(prepared.problem, result.settings)
+        for first, second, distances in connectivity.pairs(prepared.problem, result.settings)
     )
     return (yield from export.export_pairs(result.dataset, parts, path))
 

@@ -28,16 +28,16 @@ def listed_rows(
     if text:
         found = np.zeros(dataset.rows, dtype=bool)
         for column in naming_columns(dataset):
-            found |= dataset.cells.contains(column, text)
+            found |= dataset.table.contains(column, text)
             yield SEARCHING
         passed = passed & found
     rows = np.flatnonzero(passed)
     if by is None:
         return rows[::-1] if descending else rows
     if isinstance(by, str) and by in dataset.numeric:
-        by = dataset.cells.numbers([by])[:, 0]
+        by = dataset.numbers([by])[:, 0]
     elif isinstance(by, str):
-        codes = dataset.cells.groups(by)[0]
+        codes = dataset.table.groups(by)[0]
         by = np.where(codes < 0, np.nan, codes)
     yield SEARCHING
     return rows[np.argsort(-by[rows] if descending else by[rows], kind="stable")]
@@ -48,10 +48,10 @@ def named_rows(dataset: Dataset, names: Sequence[str]) -> Work[tuple[Bools, list
     found, seen = np.zeros(dataset.rows, dtype=bool), set()
     for column in naming_columns(dataset):
         yield SEARCHING
-        hits = dataset.cells.among(column, names)
+        hits = dataset.table.among(column, names)
         found |= hits
         seen |= {
-            text.strip().casefold() for text in dataset.cells.text(column, np.flatnonzero(hits))
+            text.strip().casefold() for text in dataset.table.text(column, np.flatnonzero(hits))
         }
     return found, [name for name in names if name.casefold() not in seen]
 

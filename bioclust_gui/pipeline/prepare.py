@@ -48,7 +48,7 @@ def _prepare_table(dataset: Dataset, asked: Recipe) -> Work[Prepared]:
     yield PREPARING
     steps.drop_marked()
     steps.drop_incomplete(asked["missing"])
-    counts = dataset.from_file and looks_like_counts(steps.values, dataset.transposed)
+    counts = dataset.source.from_file and looks_like_counts(steps.values, dataset.transposed)
     if asked["per_million"]:
         steps.per_million()
     yield PREPARING

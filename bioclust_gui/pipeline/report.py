@@ -84,13 +84,13 @@ def _option(parameter: Parameter, value: Any) -> list[str]:
 def command_arguments(result: Result, analysis: Path | None = None) -> list[str]:
     """What to pass to `bioclust` for the same labels, from the data's file or a saved analysis."""
     dataset = result.dataset
-    path = dataset.path if dataset.path and dataset.path.exists() else analysis
+    path = dataset.source.path if dataset.source.path and dataset.source.path.exists() else analysis
     if path is None:
         raise InputError(
             f"{dataset.name} is not a file that a command could read. Save the analysis first."
         )
     words = ["run", str(path.absolute()), "-o", f"{path.stem}_clusters.csv"]
-    overrides = {} if path is analysis else dataset.overrides
+    overrides = {} if path is analysis else dataset.source.overrides
     for name, value in (*overrides.items(), *result.settings.items()):
         parameter = IMPORTS.get(name) or PARAMETERS[name]
         if value != parameter.default and (name, value) != ("metric", "given"):

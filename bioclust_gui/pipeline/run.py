@@ -7,7 +7,7 @@ import numpy as np
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
 from bioclust_gui.core.wording import counted, listed
@@ -73,7 +73,7 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[Res
     )
 
 
-def guide(prepared: Prepared, recipe: Recipe) -> Work[Guide]:
+def guide(prepared: Prepared, recipe: Recipe) -> Work[ParameterScan]:
     return METHODS[recipe["method"]].guide(prepared.problem, for_method(prepared, recipe))
 
 

@@ -209,8 +209,12 @@ def refuse_unused(recipe: Recipe, given: Mapping[str, Any]) -> None:
 
 def cut_off(recipe: Recipe) -> float | None:
     """The distance at which rows link, if the method has one and it is settled."""
-    linkage = METHODS[recipe["method"]].linkage
-    return recipe[linkage.setting] if linkage and recipe[linkage.setting] != AUTO else None
+    connectivity = METHODS[recipe["method"]].connectivity
+    return (
+        recipe[connectivity.setting]
+        if connectivity and recipe[connectivity.setting] != AUTO
+        else None
+    )
 
 
 def preparation_part(recipe: Recipe) -> Recipe:

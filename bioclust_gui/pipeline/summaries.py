@@ -119,7 +119,7 @@ def adjusted_rand_index(first: Ints, second: Ints) -> float:
 def cross_table(result: Result, column: str) -> Work[CrossTable]:
     """Clusters against an annotation. Rows that lack either are not compared."""
     yield SUMMARISING
-    codes, names = result.dataset.cells.groups(column)
+    codes, names = result.dataset.table.groups(column)
     known = (codes >= 0) & (result.labels >= 0)
     frequent = np.argsort(-np.bincount(codes[known], minlength=len(names)), kind="stable")
     shown = np.sort(frequent[:MOST_TABULATED])

@@ -25,7 +25,7 @@ class TableSteps:
     def __init__(self, dataset: Dataset, columns: tuple[str, ...]) -> None:
         self.dataset = dataset
         self.columns = columns
-        self.values = self._source = dataset.cells.numbers(columns)
+        self.values = self._source = dataset.numbers(columns)
         self.kept: Ints | None = None
         self.left_out: list[RowNote] = []
         self.filled: list[RowNote] = []
@@ -141,7 +141,7 @@ class TableSteps:
     def fill(self) -> Work[None]:
         if not self._has_gaps:
             return
-        from bioclust_gui.compute.fill import fill_gaps
+        from bioclust_gui.compute.knn_impute import fill_gaps
 
         gaps = np.isnan(self.values).sum(axis=1)
         for count in np.unique(gaps[gaps > 0]).tolist():

@@ -85,7 +85,7 @@ def loading(report: Report, tables: dict[str, tuple[Path, float]]) -> None:
     report.heading("Loading a table")
     for case, (path, target) in tables.items():
         dataset, frame = load(path), pd.read_csv(path)
-        ours, theirs = dataset.cells.numbers(dataset.features), frame.select_dtypes("number")
+        ours, theirs = dataset.numbers(dataset.features), frame.select_dtypes("number")
         assert np.allclose(ours, theirs, rtol=1e-12, equal_nan=True), case
         timer = best_time if target == 1 else once  # pandas takes seconds over a wide table
         peers = {"pandas": timer(partial(pd.read_csv, path))}

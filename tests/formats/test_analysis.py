@@ -44,7 +44,7 @@ def full_result(folder):
 def assert_same(ours, theirs):
     if is_dataclass(ours):
         for field in fields(ours):
-            if field.name != "cells":
+            if field.name not in ("table", "measurements"):
                 assert_same(getattr(ours, field.name), getattr(theirs, field.name))
     elif isinstance(ours, tuple):
         assert isinstance(theirs, tuple)
@@ -71,7 +71,7 @@ def test_everything_comes_back(make, tmp_path):
     (tmp_path / "input.csv").unlink(missing_ok=True)
     again = drain(load(path))
     assert_same(result, again)
-    assert np.array_equal(again.dataset.cells.values, result.dataset.cells.values, equal_nan=True)
+    assert np.array_equal(again.dataset.matrix, result.dataset.matrix, equal_nan=True)
     drain(export_table(result, tmp_path / "a.csv"))
     drain(export_table(again, tmp_path / "b.csv"))
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()

@@ -135,8 +135,11 @@ def test_representatives_read_back(tmp_path):
     result = labelled(opened(f">a one\n{'AC' * 50}\n>b\nAG\n>c\nTT\n"))
     drain(export.export_representatives(result, np.array([0, 1]), tmp_path / "r.fasta"))
     again = opened(tmp_path / "r.fasta")
-    assert (typed(again), again.sequences) == ([["a"], ["b"]], result.dataset.sequences[:2])
-    assert again.titles[0] == "a one cluster=1 size=2"
+    assert (typed(again), again.sequences.letters) == (
+        [["a"], ["b"]],
+        result.dataset.sequences.letters[:2],
+    )
+    assert again.sequences.titles[0] == "a one cluster=1 size=2"
 
 
 def test_unusable_targets(tmp_path):

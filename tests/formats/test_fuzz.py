@@ -58,6 +58,6 @@ def test_damaged_files(kind, tmp_path):
         assert dataset.rows > 0, case
         assert len(set(dataset.names)) == len(dataset.names) and all(dataset.names), case
         assert set(dataset.features) <= set(dataset.numeric) <= set(dataset.names), case
-        assert dataset.cells.numbers(dataset.numeric).shape == (dataset.rows, len(dataset.numeric))
+        assert dataset.numbers(dataset.numeric).shape == (dataset.rows, len(dataset.numeric))
         if seed % 4 == 0:
             drain(export_table(labelled(dataset), tmp_path / "out.csv"))

@@ -81,5 +81,5 @@ def test_preview_of_a_large_matrix(phylip):
     rows = ["\t".join([name, *map(str, row)]) for name, row in zip(names, square, strict=True)]
     text = "\n".join(["400" if phylip else "\t".join(["", *names]), *rows])
     top = opened(text, preview=True)
-    assert (top.kind, top.partial) == ("distances", True)
+    assert (top.kind, top.source.partial) == ("distances", True)
     assert np.array_equal(opened(text).distances, square)

@@ -22,7 +22,7 @@ def test_array_is_shared_and_loads_no_table_library():
     script = (
         "import sys, numpy; from bioclust_gui.formats.memory import from_memory;"
         "a = numpy.ones((3, 2)); d = from_memory(a, {});"
-        "assert d.cells.numbers(d.features) is a and 'pyarrow' not in sys.modules"
+        "assert d.numbers(d.features) is a and 'pyarrow' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
@@ -64,7 +64,11 @@ def test_unusable_data(data):
 )
 def test_frames_follow_the_role_rules(make):
     dataset = from_memory(make(COLUMNS), {})
-    assert (dataset.id_column, dataset.features, dataset.from_file) == ("name", ("x", "y"), False)
+    assert (dataset.id_column, dataset.features, dataset.source.from_file) == (
+        "name",
+        ("x", "y"),
+        False,
+    )
     assert values(dataset) == [[1.5, 1], [None, None], [3, 3], [4, 4]]
     assert column(dataset, "name") == ["a", "B", "", "b"]
 
@@ -83,7 +87,7 @@ def test_distances_leave_the_array_alone():
 
 
 def test_looking_cells_up():
-    cells = from_memory({"g": ["é", "b ", "NA", "É", "b"], "x": [10, 9, 9, 2, 2]}, {}).cells
+    cells = from_memory({"g": ["é", "b ", "NA", "É", "b"], "x": [10, 9, 9, 2, 2]}, {}).table
     codes, texts = cells.groups("g")
     assert (codes.tolist(), texts) == ([2, 0, -1, 1, 0], ["b", "É", "é"])
     assert cells.groups("x")[1] == ["2", "9", "10"]

@@ -68,9 +68,13 @@ def test_large_table_and_its_preview(tmp_path):
     numbers = np.random.default_rng(0).normal(size=(30_000, 4))
     np.savetxt(tmp_path / "big.txt", numbers, header="a b c d", footer="the end")
     dataset, top = opened(tmp_path / "big.txt"), opened(tmp_path / "big.txt", preview=True)
-    assert np.array_equal(dataset.cells.numbers("abcd"), numbers)
-    assert (top.partial, dataset.partial, top.features) == (True, False, dataset.features)
-    assert np.array_equal(top.cells.numbers("abcd"), numbers[: top.rows])
+    assert np.array_equal(dataset.numbers("abcd"), numbers)
+    assert (top.source.partial, dataset.source.partial, top.features) == (
+        True,
+        False,
+        dataset.features,
+    )
+    assert np.array_equal(top.numbers("abcd"), numbers[: top.rows])
     assert top.rows < 5000
 
 
@@ -79,7 +83,7 @@ def test_wide_table(tmp_path):
     header = ",".join(f"g{at}" for at in range(30_000))
     np.savetxt(tmp_path / "wide.csv", numbers, "%d", ",", header=header, comments="")
     dataset = opened(tmp_path / "wide.csv")
-    assert np.array_equal(dataset.cells.numbers(dataset.features), numbers)
+    assert np.array_equal(dataset.numbers(dataset.features), numbers)
 
 
 def test_accents_in_a_line_longer_than_the_sample():
@@ -135,7 +139,7 @@ def test_running_out_of_memory_is_a_plain_message(monkeypatch):
 def test_pandas_is_never_imported(tmp_path):
     script = (
         "import sys; from files_support import *;"
-        "d = opened('id;x\\n\"a;b\";1,5\\n=c;NA\\nd;<2\\n'); d.cells.groups('id');"
+        "d = opened('id;x\\n\"a;b\";1,5\\n=c;NA\\nd;<2\\n'); d.table.groups('id');"
         "exported(labelled(d), __import__('pathlib').Path(sys.argv[1]), ';');"
         "sys.exit('pandas' in sys.modules)"
     )

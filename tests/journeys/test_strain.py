@@ -100,7 +100,7 @@ class Machine:
         assert not document.running
         assert not document.playback.growing
         if result:
-            again = cluster(document.dataset.path or document.saved_as, **document.recipe)
+            again = cluster(document.dataset.source.path or document.saved_as, **document.recipe)
             assert np.array_equal(result.labels, again.labels)
 
     def check(self):
@@ -109,7 +109,7 @@ class Machine:
         assert not self.user.crashes
         assert self.user.can("Labelled table") == bool(result)
         if scene:
-            assert scene.plane.prepared.dataset.cells is document.dataset.cells
+            assert scene.plane.prepared.dataset.table is document.dataset.table
             assert len(scene.colouring.codes) == len(scene.plane.x.values)
         if result:
             assert result.dataset is document.dataset

@@ -6,7 +6,7 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.work import drain
 from bioclust_gui.methods.kmeans import METHOD
 
@@ -75,7 +75,7 @@ def test_curves_hold_the_usual_scores():
 def test_a_given_range_is_kept_and_fills_in():
     events = []
     guide = advise(GROUPED["beyond the range"][0], events.append, k_min=4, k_max=9)
-    partial = [event for event in events if isinstance(event, Guide)]
+    partial = [event for event in events if isinstance(event, ParameterScan)]
     assert [event.curves[0].x[-1] for event in partial] == [4, 5, 6, 7, 8, 9]
     assert all(event.recommended is None for event in partial)
     assert guide.curves[0].x.tolist() == [4, 5, 6, 7, 8, 9]
@@ -89,7 +89,7 @@ def test_a_run_reuses_the_sweep():
     problem, recipe = problem_of(GROUPED["one column"][0]), recipe_of(METHOD)
     guide, events = drain(METHOD.guide(problem, recipe.replace(k=2))), []
     drain(METHOD.run(problem, recipe), events.append)
-    assert [event for event in events if isinstance(event, Guide)] == [guide]
+    assert [event for event in events if isinstance(event, ParameterScan)] == [guide]
 
 
 @pytest.mark.parametrize(

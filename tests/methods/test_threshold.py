@@ -3,7 +3,7 @@ import pytest
 from neighbours_support import clumps, problem_of, same_partition, threshold_recipe
 
 from bioclust_gui import cluster
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.work import drain
 from bioclust_gui.methods.threshold import METHOD
 
@@ -88,7 +88,7 @@ def test_identical_rows_are_one_cluster(rows):
 def test_the_guide_plots_what_a_run_gives():
     problem, events = problem_of(clumps(THREE, 0.12, 100)), []
     solution = drain(METHOD.run(problem, threshold_recipe()), events.append)
-    (guide,) = (event for event in events if isinstance(event, Guide))
+    (guide,) = (event for event in events if isinstance(event, ParameterScan))
     counts, shares = guide.curves
     low, high = guide.stable[0]
     assert counts.x[0] <= low < guide.recommended == solution.resolved["threshold"] < high

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from bioclust_gui.compute.centres.quantised_assign import ANY_ORDER, squared_distance
 from bioclust_gui.compute.centres.rows import Rows, over_rows
-from bioclust_gui.compute.centres.screen import ANY_ORDER, squared_distance
 from bioclust_gui.compute.jit import kernel
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work

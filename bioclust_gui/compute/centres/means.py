@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bioclust_gui.compute.centres import screen, steps, sums
+from bioclust_gui.compute.centres import hamerly, quantised_assign, sums
 from bioclust_gui.compute.centres.hartigan import move_rows
 from bioclust_gui.compute.centres.lloyd import Geometry, Run
 from bioclust_gui.compute.centres.rows import WORKING
@@ -19,7 +19,7 @@ TEAM_SIZE = 5_000_000  # below this product of rows, columns and centres, one th
 
 
 class Coded(NamedTuple):
-    grid: screen.Grid
+    grid: quantised_assign.Grid
     codes: Ints
     spread: float = 0.0  # the sum of squared distances to the grid's origin
 
@@ -59,15 +59,18 @@ class _MeansRun(Run):
         shared, self._may_be_brief = size >= TEAM_SIZE, size < 4 * TEAM_SIZE
         self._parts = max(1, min(count // (16 * k), max(8, count >> 16))) if shared else 1
         self._coded = rows.coded or Coded(
-            screen.make_grid(rows.points),
-            np.empty((count + QUAD, screen.code_words(columns)), np.int32),
+            quantised_assign.make_grid(rows.points),
+            np.empty((count + QUAD, quantised_assign.code_words(columns)), np.int32),
         )
-        self._targets = screen.make_targets(self.centres)
+        self._targets = quantised_assign.make_targets(self.centres)
         self._state = sums.make_state(count, k, columns, self._parts)
         self.labels = self._state.labels[:count]
         self.sizes = self._state.counts[-1, :k, 0]
         self._desks = [
-            (screen.make_tile(self._targets), np.zeros((2, steps.BATCH + WIDTH), np.int32))
+            (
+                quantised_assign.make_tile(self._targets),
+                np.zeros((2, hamerly.BATCH + WIDTH), np.int32),
+            )
             for _ in range(min(self._parts, thread_count()) if shared else 1)
         ]
 
@@ -76,7 +79,7 @@ class _MeansRun(Run):
         board, (grid, codes, _) = self._state.board, self._coded
         uncoded = self._coded is not self.rows.coded
         board[sums.FRESH], board[sums.UNCODED] = True, uncoded
-        screen.encode_centres(self._targets, grid)
+        quantised_assign.encode_centres(self._targets, grid)
         yield from self._work(limit, few)
         if uncoded:
             spread = sum(self._state.coding[:, 1].tolist()) / grid.scale / grid.scale
@@ -84,7 +87,7 @@ class _MeansRun(Run):
 
     def assign(self) -> Work[None]:
         self._forget_margins()
-        screen.encode_centres(self._targets, self._coded.grid)
+        quantised_assign.encode_centres(self._targets, self._coded.grid)
         return self._work(0, 0)
 
     def _iterate(self, limit: int, few: int) -> Work[None]:
@@ -115,7 +118,9 @@ class _MeansRun(Run):
         rows, (k, columns) = len(self.labels), self.centres.shape
         if not len(self._state.memory) and 16 <= k <= columns and rows < 1000 * k:
             tiles = -(-rows // WIDTH)
-            memory = screen.aligned_zeros((tiles * len(self._targets.codes) * WIDTH,), np.int32)
+            memory = quantised_assign.aligned_zeros(
+                (tiles * len(self._targets.codes) * WIDTH,), np.int32
+            )
             self._state = self._state._replace(memory=memory, renewed=np.zeros(tiles, np.int64))
 
     def _work(self, limit: int, few: int) -> Work[None]:
@@ -128,9 +133,9 @@ class _MeansRun(Run):
         effort = EFFORT * len(self._desks)
         if self._may_be_brief and limit and not board[sums.FRESH]:
             board[sums.EFFORT] = 0
-            steps.iterate(*shared, *self._desks[0], limit, few, HEAD_START)
+            hamerly.iterate(*shared, *self._desks[0], limit, few, HEAD_START)
         while not board[sums.HALTED]:
             board[sums.EFFORT] = 0
-            each(lambda desk: steps.iterate(*shared, *desk, limit, few, effort), self._desks)
+            each(lambda desk: hamerly.iterate(*shared, *desk, limit, few, effort), self._desks)
             yield WORKING
         self.iterations, self.switched = int(board[sums.MOVES]), int(board[sums.SWITCHED])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bioclust_gui.compute.centres.pairs import Span, tile_side, waves
-from bioclust_gui.compute.centres.screen import ANY_ORDER
+from bioclust_gui.compute.centres.quantised_assign import ANY_ORDER
 from bioclust_gui.compute.jit import kernel
 from bioclust_gui.compute.neighbours.nearest import nearest_rows
 from bioclust_gui.compute.threads import each, spans, thread_count
@@ -123,9 +123,9 @@ def _rivals(
 
     Among thousands of clusters, only those with the nearest means are worth measuring.
     """
-    if space.embedding is None or len(starts) <= FEW_CLUSTERS:
+    if space.coordinates is None or len(starts) <= FEW_CLUSTERS:
         return np.arange(len(rows)), lambda _: np.arange(len(starts))
-    points = space.embedding.points[rows]
+    points = space.coordinates.points[rows]
     means = np.add.reduceat(points, starts) / np.bincount(labels)[:, None]
     nearest = yield from nearest_rows(means, points, 6)
     # Rows around the same landmark have much the same rivals, so they go together.

@@ -4,7 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bioclust_gui.compute.centres.screen import GROUP, Grid, Targets, aligned_zeros, encode_centres
+from bioclust_gui.compute.centres.quantised_assign import (
+    GROUP,
+    Grid,
+    Targets,
+    aligned_zeros,
+    encode_centres,
+)
 from bioclust_gui.compute.instructions import QUAD, add_exactly
 from bioclust_gui.compute.machine import bare_kernel, inlined
 from bioclust_gui.core.arrays import Floats, Ints

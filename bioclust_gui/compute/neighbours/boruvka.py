@@ -6,8 +6,8 @@ from numba import int64, uint32
 from bioclust_gui.compute.machine import bare_kernel
 from bioclust_gui.compute.neighbours.closest import MIXED, UNBOUNDED, Quest, just_below, search
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
-from bioclust_gui.compute.neighbours.sets import join, singletons
 from bioclust_gui.compute.neighbours.tree import Tree, leaves, nodes_upward
+from bioclust_gui.compute.neighbours.union_find import join, singletons
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Progress, Work, silently
 

@@ -28,9 +28,9 @@ from bioclust_gui.compute.neighbours.masks import (
     reach_between_boxes,
     reach_to_box,
 )
-from bioclust_gui.compute.neighbours.screen import grid_limit, screen
+from bioclust_gui.compute.neighbours.quantised_filter import grid_limit, screen
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.neighbours.tree import DEEPEST, LEAF, Tree, leaves
-from bioclust_gui.compute.neighbours.turns import in_turns
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
@@ -83,7 +83,7 @@ def search(own: Tree, own_leaves: Ints, other: Tree, quest: Quest, text: str) ->
         return todo[done:] if done < len(todo) else None
 
     jobs = min(_JOBS, len(own_leaves), 1 + own.columns.size // 8192)
-    return in_turns(advance, np.array_split(own_leaves, jobs), text)
+    return in_time_slices(advance, np.array_split(own_leaves, jobs), text)
 
 
 @inlined

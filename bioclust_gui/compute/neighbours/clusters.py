@@ -11,8 +11,8 @@ import numpy as np
 from bioclust_gui.compute.neighbours.copies import originals
 from bioclust_gui.compute.neighbours.exhaustive import Exhaustive
 from bioclust_gui.compute.neighbours.hierarchy import Hierarchy, arrange
-from bioclust_gui.compute.neighbours.sets import singletons
 from bioclust_gui.compute.neighbours.spatial import search_in
+from bioclust_gui.compute.neighbours.union_find import singletons
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.problem import Space
 from bioclust_gui.core.work import Work
@@ -77,9 +77,9 @@ def _roles(search: Exhaustive, limit: float, min_samples: int, among: Bools | No
     copies: Ints = np.empty((0, 2), np.int32)
     if min_samples > len(cores):
         return _Roles(np.zeros_like(core), cores[:0], copies, cores[:0])
-    if space.embedding and space.embedding.points.shape[1] >= _WIDE and limit >= 0:
+    if space.coordinates and space.coordinates.points.shape[1] >= _WIDE and limit >= 0:
         # As many copies as make a core row are all that any row needs to see.
-        firsts = yield from originals(space.embedding.points, cores, min_samples)
+        firsts = yield from originals(space.coordinates.points, cores, min_samples)
         spare = firsts != cores
         copies, cores = np.column_stack([cores[spare], firsts[spare]]), cores[~spare]
     if min_samples > 1:

@@ -7,8 +7,8 @@ import numpy as np
 
 from bioclust_gui.compute.machine import bare_kernel
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
-from bioclust_gui.compute.neighbours.sets import join, number_sets, singletons
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
+from bioclust_gui.compute.neighbours.union_find import join, number_sets, singletons
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.problem import Space
@@ -96,7 +96,9 @@ class Exhaustive:
 
         for waiting in range(len(rows) - 1, 0, -1):
             shared = max(-(-waiting // thread_count()), self._pairs // 10)
-            work = in_turns(improve, spans(waiting, max(1, min(shared, self._pairs))), SPANNING)
+            work = in_time_slices(
+                improve, spans(waiting, max(1, min(shared, self._pairs))), SPANNING
+            )
             yield from silently(work, Progress(SPANNING, 1 - (waiting / len(rows)) ** 2))
             chosen = lengths[:waiting].argmin()
             for values in (outside, source, lengths):
@@ -148,7 +150,7 @@ class Exhaustive:
             use(first, second, block)
             return (first, second + side) if second + side < len(rows) else None
 
-        for progress in in_turns(advance, zip(starts, starts, strict=True), text):
+        for progress in in_time_slices(advance, zip(starts, starts, strict=True), text):
             assert isinstance(progress, Progress) and progress.fraction is not None
             yield Progress(text, 1 - (1 - progress.fraction) ** 2)  # the strips get shorter
 
@@ -164,7 +166,7 @@ class Exhaustive:
             use(slice(first, first + height), targets[second : second + width])
             return (first, second + width) if second + width < len(targets) else None
 
-        return in_turns(advance, [(first, 0) for first in range(0, count, height)], text)
+        return in_time_slices(advance, [(first, 0) for first in range(0, count, height)], text)
 
 
 @bare_kernel

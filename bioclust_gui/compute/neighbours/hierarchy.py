@@ -7,7 +7,7 @@ import numpy as np
 from numba import int64, uint32
 
 from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.neighbours.sets import find, singletons
+from bioclust_gui.compute.neighbours.union_find import find, singletons
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Progress, Work
 

@@ -16,9 +16,9 @@ from bioclust_gui.compute.machine import (
     store,
 )
 from bioclust_gui.compute.neighbours.masks import everyone
-from bioclust_gui.compute.neighbours.sets import singletons
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.neighbours.tree import DEEPEST, LEAF, Tree, build, nodes_upward
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.union_find import singletons
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.work import Work
@@ -58,7 +58,7 @@ def _among_all(reference: Floats, queries: Floats, count: int) -> Work[Ints]:
         return (first, stop) if stop < len(reference) else None
 
     jobs = [(first, 0) for first in range(0, len(queries), _QUERIES_IN_CACHE)]
-    yield from in_turns(advance, jobs, _TEXT)
+    yield from in_time_slices(advance, jobs, _TEXT)
     return rows
 
 
@@ -73,7 +73,7 @@ def several_nearest(tree: Tree, queries: Floats, count: int) -> Work[tuple[Ints,
         done = _search(tree, lowest_row, queries, *span, rows, reaches)
         return (done, span[1]) if done < span[1] else None
 
-    yield from in_turns(advance, spans(len(queries), _QUERIES_PER_JOB), _TEXT)
+    yield from in_time_slices(advance, spans(len(queries), _QUERIES_PER_JOB), _TEXT)
     return rows, reaches
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bioclust_gui.compute.neighbours import boruvka, closest, sweep
+from bioclust_gui.compute.neighbours import boruvka, closest, dual_tree
 from bioclust_gui.compute.neighbours.copies import originals
 from bioclust_gui.compute.neighbours.exhaustive import Exhaustive
 from bioclust_gui.compute.neighbours.nearest import WIDEST, several_nearest
-from bioclust_gui.compute.neighbours.sets import number_sets, singletons
 from bioclust_gui.compute.neighbours.tree import Tree, build, leaves
+from bioclust_gui.compute.neighbours.union_find import number_sets, singletons
 from bioclust_gui.core.arrays import Floats, Ints, read_only
-from bioclust_gui.core.problem import Embedding, Space
+from bioclust_gui.core.problem import Coordinates, Space
 from bioclust_gui.core.work import Work, drain
 
 FEW_ROWS = 400  # up to here, measuring every pair is instant and has far less to compile
@@ -20,31 +20,31 @@ _LEAVES_PER_GROUP = 8
 
 
 def search_in(space: Space) -> Exhaustive:
-    if space.embedding and space.rows > FEW_ROWS:
-        return Spatial(space, space.embedding)
+    if space.coordinates and space.rows > FEW_ROWS:
+        return Spatial(space, space.coordinates)
     return Exhaustive(space)
 
 
 class Spatial(Exhaustive):
     """Gives the answers of the exhaustive search without measuring pairs that cannot matter."""
 
-    def __init__(self, space: Space, embedding: Embedding) -> None:
+    def __init__(self, space: Space, coordinates: Coordinates) -> None:
         super().__init__(space)
-        self._embedding = embedding
-        self._manhattan = embedding.norm == "manhattan"
+        self._embedding = coordinates
+        self._manhattan = coordinates.norm == "manhattan"
         self._last: tuple[Ints, Tree] | None = None
 
     def components(self, rows: Ints, limit: float, labels: Ints) -> Work[int]:
         if limit < 0:
             return number_sets(singletons(len(rows)), rows, labels)
         tree = yield from self._tree(rows)
-        parent = yield from sweep.link(tree, self._reach(limit))
+        parent = yield from dual_tree.link(tree, self._reach(limit))
         return number_sets(parent, tree.rows, labels)
 
     def count(self, rows: Ints, limit: float, needed: int) -> Work[Ints]:
         tree = yield from self._tree(rows)
         counts = np.empty(self.space.rows, np.int32)
-        counts[tree.rows] = yield from sweep.count(tree, self._reach(limit), needed)
+        counts[tree.rows] = yield from dual_tree.count(tree, self._reach(limit), needed)
         return counts[rows]
 
     def nearest(self, rows: Ints, targets: Ints, limit: float) -> Work[tuple[Ints, Floats]]:

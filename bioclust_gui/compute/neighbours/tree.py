@@ -8,8 +8,8 @@ from numba import uint32, uint64
 
 from bioclust_gui.compute.jit import kernel
 from bioclust_gui.compute.machine import WIDTH, bare_kernel, inlined, larger, load, smaller, store
-from bioclust_gui.compute.neighbours.screen import encode, grid_for
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.quantised_filter import encode, grid_for
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
@@ -51,15 +51,15 @@ def build(points: Floats, rows: Ints, manhattan: bool) -> Work[Tree]:
     tree = Tree(columns, rows, start, stop, left, low, high, manhattan, codes, grid.scale)
     stop[0] = count
     small = max(LEAF, _CELLS_PER_JOB // width)
-    yield from in_turns(lambda span: _fill(points, tree, *span), spans(count, small), _TEXT)
+    yield from in_time_slices(lambda span: _fill(points, tree, *span), spans(count, small), _TEXT)
     level = [0]
     while level:
         large = [node for node in level if stop[node] - start[node] > small]
-        yield from in_turns(lambda node: _grow(tree, node, small), level, _TEXT)
+        yield from in_time_slices(lambda node: _grow(tree, node, small), level, _TEXT)
         level = [int(left[node]) + side for node in large for side in (0, 1)]
     if grid.scale:
         coded = partial(encode, points, rows, grid, codes)
-        yield from in_turns(lambda span: coded(*span), spans(count, small), _TEXT)
+        yield from in_time_slices(lambda span: coded(*span), spans(count, small), _TEXT)
     return tree
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import uint64
 
 from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.work import Work
@@ -45,12 +45,12 @@ def pack(sequences: Sequence[bytes], alphabet: str) -> Work[Packed]:
         joined = np.frombuffer(b"".join(sequences[slice(*span)]), np.uint8)
         return joined.reshape(span[1] - span[0], length)
 
-    def survey(span: tuple[int, int]) -> None:
+    def subsample(span: tuple[int, int]) -> None:
         own = np.zeros(length, np.uint32)
         _survey(block(span), codes, own, covered[slice(*span)])
         surveys.append(own)
 
-    for progress in in_turns(survey, jobs, _TEXT):
+    for progress in in_time_slices(subsample, jobs, _TEXT):
         while surveys:
             seen |= surveys.pop()
         yield progress
@@ -80,7 +80,7 @@ def pack(sequences: Sequence[bytes], alphabet: str) -> Work[Packed]:
         for sites, start in zip(patchy, runs, strict=False):
             _fill(own, codes, sites, packed.patchy[rows].reshape(len(own), 1, runs[-1]), start)
 
-    yield from in_turns(fill, jobs, _TEXT)
+    yield from in_time_slices(fill, jobs, _TEXT)
     return packed
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numba import int64, uint64
 
 from bioclust_gui.compute.machine import bare_kernel, count_bits, inlined
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.sequences.packing import Packed
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.work import Work
@@ -51,7 +51,7 @@ def poorly_overlapping(packed: Packed, needed: int) -> Work[Bools]:
     def check(at: int) -> None:
         found[rows[at]] = _misses_any(packed, needed, rows[at], rows[: doubtful[at]])
 
-    yield from in_turns(check, np.flatnonzero(doubtful).tolist(), "Checking the overlaps")
+    yield from in_time_slices(check, np.flatnonzero(doubtful).tolist(), "Checking the overlaps")
     return found
 
 

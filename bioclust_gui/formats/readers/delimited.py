@@ -8,7 +8,7 @@ from typing import Any
 
 from bioclust_gui.compute.threads import each
 from bioclust_gui.core.work import Work
-from bioclust_gui.formats import limits, steps
+from bioclust_gui.formats import chunks, limits
 from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables import separator as separators
@@ -22,13 +22,13 @@ def read_records(source: Source, usual: str | None = None) -> Work[Records]:
     """Split at the separator that the user gave, the usual one, or else the one detected."""
     given = source.overrides.get("separator")
     separator = separators.named(given) if given else usual or separators.detect(source.top)
-    large = source.size > steps.LARGE_BYTES and not source.preview
+    large = source.size > chunks.LARGE_BYTES and not source.preview
     splitter = partial(split_quickly if large else split, separator=separator)
     texts, blocks = source.blocks(), []
     closed, rows, cells = True, 0, 0
 
     def next_batch() -> list[bytes]:
-        return list(islice(texts, steps.parts_per_step()))
+        return list(islice(texts, chunks.parts_per_step()))
 
     batch = list(islice(texts, 1))
     while batch:

@@ -16,12 +16,12 @@ import pyarrow.compute as pc
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
+from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
-from bioclust_gui.formats.steps import in_steps, row_parts
 from bioclust_gui.formats.tables import numbers, strings
+from bioclust_gui.formats.tables.parsed_columns import sample_rows
 from bioclust_gui.formats.tables.records import Records
-from bioclust_gui.formats.tables.survey import sample_rows
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows, tabulate
 from bioclust_gui.formats.wording import quoted, some

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.core.dataset import Dataset, Sequences
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
@@ -59,10 +59,8 @@ def _read(source: Source) -> Work[Dataset]:
     kind = source.overrides.get("kind")
     alphabet = kind if kind in ("dna", "protein") else _alphabet(sequences)
     return replace(
-        of_ids(source.name, ids, "sequences"),
-        sequences=sequences,
-        alphabet=alphabet,
-        titles=tuple(titles) if ids != titles else (),
+        of_ids(source.name, ids),
+        sequences=Sequences(sequences, alphabet, tuple(titles) if ids != titles else ()),
         notes=_notes(ids, sequences, alphabet, source.partial),
     )
 

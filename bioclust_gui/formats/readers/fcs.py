@@ -9,9 +9,9 @@ import numpy as np
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
+from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.readers.format import Convention, Reader
 from bioclust_gui.formats.source import Source
-from bioclust_gui.formats.steps import in_steps, row_parts
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.table import Table

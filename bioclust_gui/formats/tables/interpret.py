@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits, matrix
-from bioclust_gui.formats.cells import Grid, GridCells
-from bioclust_gui.formats.steps import in_steps, row_parts
+from bioclust_gui.formats.chunks import in_steps, row_parts
+from bioclust_gui.formats.grid_table import Grid, GridTable
 from bioclust_gui.formats.tables import decimals, roles, strings
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables.grid import TextGrid
+from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, odd_cell_notes, parse_columns
 from bioclust_gui.formats.tables.roles import Roles
-from bioclust_gui.formats.tables.survey import Survey, odd_cell_notes, survey
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
 from bioclust_gui.formats.wording import some
@@ -44,7 +44,9 @@ def interpret(name: str, table: Table, overrides: Mapping[str, Any], whole: bool
     if not table.grid.rows:
         raise no_rows(name)
     decimal = table.detected.get("decimal") or decimals.named(overrides.get("decimal"))
-    found = yield from survey(name, table.grid, decimal, table.detected.get("separator", ""), whole)
+    found = yield from parse_columns(
+        name, table.grid, decimal, table.detected.get("separator", ""), whole
+    )
     if found.doubt:
         table.doubt(found.doubt)
     table.detected["decimal"] = found.decimal
@@ -54,14 +56,14 @@ def interpret(name: str, table: Table, overrides: Mapping[str, Any], whole: bool
             return square
     if overrides.get("transpose"):
         table = yield from transposed(name, table, found, overrides)
-        found = yield from survey(name, table.grid, found.decimal)
+        found = yield from parse_columns(name, table.grid, found.decimal)
         if overrides.get("id_column") not in table.header:
             overrides = {**overrides, "id_column": None}
     return (yield from described(name, table, table.grid, found, overrides))
 
 
 def described(
-    name: str, table: Table, grid: Grid, found: Survey, overrides: Mapping[str, Any]
+    name: str, table: Table, grid: Grid, found: ParsedColumns, overrides: Mapping[str, Any]
 ) -> Work[Dataset]:
     """Give the columns their roles and say what was odd about their cells."""
     names = naming.made_distinct(table.header)
@@ -70,37 +72,38 @@ def described(
     yield Progress(f"Looking at the columns of {name}")
     chosen = _roles(name, names, table, grid, found, overrides)
     id_column = None if chosen.id_column is None else names[chosen.id_column]
-    cells = GridCells((grid,), names, found.values, _named(names, found.columns.tolist()))
+    headers = naming.filled_in(table.header)
+    cells = GridTable((grid,), names, headers)
 
     def place(row: int, column: int) -> str:
         label = cells.text(id_column, np.array([row]))[0].strip()[:40] if id_column else ""
         return f"row {row + 1:,}{label and ', ' + label}, column {names[column]}"
 
     odd = odd_cell_notes(grid, found, np.isin(found.columns, chosen.measurements), place)
-    headers = naming.filled_in(table.header)
     renamed = [new for old, new in zip(headers, names, strict=True) if old.strip() != new]
     if renamed:
         table.notes.append(f"Repeated column names are shown with a number: {some(renamed)}.")
     return Dataset(
         name,
-        grid.rows,
-        names,
         cells,
+        found.values,
+        _named(names, found.columns.tolist()),
         id_column,
         numeric=_named(names, found.columns[found.numeric].tolist()),
+        measurements=_named(names, chosen.measurements),
         features=_named(names, chosen.features),
         notes=(*table.notes, *chosen.notes, *odd),
         doubts=(*table.doubts, *chosen.doubts),
         left_out=tuple(table.left_out),
-        detected=table.detected,
-        sheets=table.sheets,
+        source=Provenance(detected=table.detected, sheets=table.sheets),
         transposed=bool(overrides.get("transpose")),
         linear_channels=_named(names, sorted(table.linear_channels)),
-        headers=headers,
     )
 
 
-def transposed(name: str, table: Table, found: Survey, overrides: Mapping[str, Any]) -> Work[Table]:
+def transposed(
+    name: str, table: Table, found: ParsedColumns, overrides: Mapping[str, Any]
+) -> Work[Table]:
     """The measurements become the rows, and the IDs the names of the columns."""
     names, grid = naming.made_distinct(table.header), table.grid
     limits.COLUMNS.check(f"Once transposed, {name}", grid.rows)
@@ -157,7 +160,7 @@ def _roles(
     names: Sequence[str],
     table: Table,
     grid: Grid,
-    found: Survey,
+    found: ParsedColumns,
     overrides: Mapping[str, Any],
 ) -> Roles:
     wanted = overrides.get("id_column")
@@ -174,7 +177,7 @@ def _named(names: Sequence[str], columns: Sequence[int]) -> tuple[str, ...]:
     return tuple(names[at] for at in columns)
 
 
-def _blank_zeros(found: Survey, columns: set[int]) -> Work[None]:
+def _blank_zeros(found: ParsedColumns, columns: set[int]) -> Work[None]:
     wanted = np.isin(found.columns, list(columns))
     for part in row_parts(len(found.values), len(wanted), 2_000_000):
         zero = (found.values[part] == 0) & wanted

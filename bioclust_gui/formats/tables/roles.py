@@ -7,11 +7,11 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.formats.cells import Grid
+from bioclust_gui.formats.grid_table import Grid
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.numbers import Reading
-from bioclust_gui.formats.tables.survey import Survey, sample_rows
+from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, sample_rows
 from bioclust_gui.formats.wording import quoted, some
 
 _ID, _COUNTER = "an ID", "a row counter"
@@ -46,7 +46,7 @@ def find_column(names: Sequence[str], wanted: str, source: str) -> int:
 def assign(
     names: Sequence[str],
     grid: Grid,
-    found: Survey,
+    found: ParsedColumns,
     id_column: int | None = None,
     detect_id: bool = True,
     bookkeeping: Collection[int] = (),
@@ -77,12 +77,14 @@ def assign(
     return Roles(id_column, chosen, features, notes + doubts, doubts)
 
 
-def _is_constant(found: Survey, column: int) -> bool:
+def _is_constant(found: ParsedColumns, column: int) -> bool:
     values = found.values[:, np.searchsorted(found.columns, column)]
     return len(values) > 1 and bool((values == values[0]).all())
 
 
-def _reasons(names: Sequence[str], grid: Grid, found: Survey, known: set[int]) -> dict[int, str]:
+def _reasons(
+    names: Sequence[str], grid: Grid, found: ParsedColumns, known: set[int]
+) -> dict[int, str]:
     """Why each column of numbers that is no measurement is not."""
     rows = sample_rows(grid)
     sample = found.values[rows]
@@ -172,7 +174,7 @@ def _likely_id(
 
 
 def _complete_enough(
-    names: Sequence[str], found: Survey, chosen: list[int]
+    names: Sequence[str], found: ParsedColumns, chosen: list[int]
 ) -> tuple[list[int], list[str]]:
     """A column with few numbers would cost most of the rows, so it starts unticked."""
     columns = np.array(chosen, np.int64)

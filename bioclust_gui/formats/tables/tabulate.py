@@ -12,7 +12,7 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
-from bioclust_gui.formats.steps import in_steps, row_parts
+from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.tables import numbers, strings
 from bioclust_gui.formats.tables.footer import end_of_table
 from bioclust_gui.formats.tables.grid import TextGrid

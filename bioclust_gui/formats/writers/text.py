@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats.steps import LARGE_BYTES, in_steps, row_parts
+from bioclust_gui.formats.chunks import LARGE_BYTES, in_steps, row_parts
 from bioclust_gui.formats.tables import numbers, strings
 from bioclust_gui.formats.tables.strings import Strings
-from bioclust_gui.formats.writers.sheet import Part, Sheet
+from bioclust_gui.formats.writers.output_table import OutputTable, Part
 
 
-def write(path: Path, sheets: Iterable[Sheet], verbatim: bool) -> Work[int]:
+def write(path: Path, sheets: Iterable[OutputTable], verbatim: bool) -> Work[int]:
     """Write sheets with the same header one under the other. Returns the guarded cells."""
     guarded = 0
     with path.open("wb") as file, ThreadPoolExecutor(1) as disk:
@@ -51,7 +51,7 @@ def write(path: Path, sheets: Iterable[Sheet], verbatim: bool) -> Work[int]:
 
 
 def _sheet_lines(
-    sheet: Sheet, separator: str, verbatim: bool, rows: slice
+    sheet: OutputTable, separator: str, verbatim: bool, rows: slice
 ) -> tuple[NDArray[np.uint8], int]:
     return _lines(sheet.part(rows), separator, verbatim)
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats.steps import row_parts
+from bioclust_gui.formats.chunks import row_parts
 from bioclust_gui.formats.tables import strings
-from bioclust_gui.formats.writers.sheet import Sheet
+from bioclust_gui.formats.writers.output_table import OutputTable
 
 ROWS, COLUMNS, CHARACTERS = 1_048_576, 16_384, 32_767
 # What a spreadsheet can show as it was typed: not 007, <0.01 or an ID of sixteen digits.
@@ -30,7 +30,7 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-def write(path: Path, sheets: Iterable[Sheet]) -> Work[int]:
+def write(path: Path, sheets: Iterable[OutputTable]) -> Work[int]:
     """Sheets with the same title are written one under the other."""
     import xlsxwriter
 
@@ -57,7 +57,7 @@ def write(path: Path, sheets: Iterable[Sheet]) -> Work[int]:
     return 0
 
 
-def _add_page(book: Any, sheet: Sheet) -> None:
+def _add_page(book: Any, sheet: OutputTable) -> None:
     page, bold = book.add_worksheet(sheet.title), book.add_format({"bold": True})
     page.freeze_panes(1, 0)
     for column, name in enumerate(sheet.header[:COLUMNS]):
@@ -65,7 +65,7 @@ def _add_page(book: Any, sheet: Sheet) -> None:
         _write_text(page, 0, column, name, bold)
 
 
-def _fill(page: Any, sheet: Sheet, top: int, places: Callable[[int], Any]) -> Work[None]:
+def _fill(page: Any, sheet: OutputTable, top: int, places: Callable[[int], Any]) -> Work[None]:
     width = len(sheet.header)
     for rows in row_parts(sheet.rows, width, 4_000):
         yield Progress("Exporting", rows.start / sheet.rows)

@@ -7,15 +7,15 @@ from functools import partial
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QWidget
 
-from bioclust_gui.gui.canvas.director import SCORES, Director
 from bioclust_gui.gui.canvas.pointer import Pointer
 from bioclust_gui.gui.canvas.scatter import Scatter
+from bioclust_gui.gui.canvas.scene_builder import SCORES, SceneBuilder
 from bioclust_gui.gui.charts.chart import Chart
-from bioclust_gui.gui.charts.sheet import Sheet
+from bioclust_gui.gui.charts.chart_row import ChartRow
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.inquiry import Inquiry
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.icons import icon_button
 from bioclust_gui.gui.widgets.layouts import column, label_for, row
@@ -26,11 +26,11 @@ from bioclust_gui.pipeline.axes import axis_choices
 class Canvas(QWidget):
     title = "Scatter plot"
 
-    def __init__(self, document: Document, inquiry: Inquiry) -> None:
+    def __init__(self, document: Document, explainer: LinkExplainer) -> None:
         super().__init__()
         self._document = document
-        self.director = Director(document, inquiry)
-        self.sheet = Sheet()
+        self.scene_builder = SceneBuilder(document, explainer)
+        self.sheet = ChartRow()
         self.notice = plain_label(quiet=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.sheet.setLayout(column(self.notice))
@@ -47,7 +47,7 @@ class Canvas(QWidget):
             ),
         }
         reset = icon_button("fit", "Show all rows (or double-click). Scroll to zoom, drag to pan.")
-        self._inputs = {name: Latest() for name in ("axes", "columns", "run", "theme")}
+        self._inputs = {name: ChangeDetector() for name in ("axes", "columns", "run", "theme")}
 
         controls = row(margins=(8, 4, 4, 4))
         choosers = {"X": self.x_chooser, "Y": self.y_chooser, "Colour": self.colour_chooser}
@@ -62,7 +62,7 @@ class Canvas(QWidget):
 
         self._apply_theme()
         reset.clicked.connect(self.reset_view)
-        self.director.changed.connect(self._show)
+        self.scene_builder.changed.connect(self._show)
         document.changed.connect(self._follow)
 
     def _apply_theme(self) -> None:
@@ -109,9 +109,9 @@ class Canvas(QWidget):
 
     def _direct(self) -> None:
         chosen = self.x_chooser.count() > 0
-        self.director.axes = (self.x_chooser.value, self.y_chooser.value) if chosen else None
-        self.director.colour = self.colour_chooser.value
-        self.director.refresh()
+        self.scene_builder.axes = (self.x_chooser.value, self.y_chooser.value) if chosen else None
+        self.scene_builder.colour = self.colour_chooser.value
+        self.scene_builder.refresh()
 
     def _choose(self) -> None:
         if (self.colour_chooser.value or ("",))[0] == "score":
@@ -119,8 +119,8 @@ class Canvas(QWidget):
         self._direct()
 
     def _show(self) -> None:
-        self.scatter.show_scene(self.director.scene)
-        self.notice.setText(notice := self.director.notice)
+        self.scatter.show_scene(self.scene_builder.scene)
+        self.notice.setText(notice := self.scene_builder.notice)
         self.notice.setVisible(bool(notice))
         placeable = self.pointer.can_place
         self.tools["centres"].setEnabled(placeable)
@@ -129,12 +129,12 @@ class Canvas(QWidget):
 
     @property
     def has_figure(self) -> bool:
-        scene = self.director.scene
+        scene = self.scene_builder.scene
         return scene is not None and not scene.dimmed and not self._document.previewing
 
     def figure(self, theme: Theme) -> Sequence[Chart]:
         """The plot as it is on screen, drawn afresh for paper."""
-        scene, scatter = self.director.scene, Scatter(theme)
+        scene, scatter = self.scene_builder.scene, Scatter(theme)
         if scene and self._document.playback.finished:
             centres = scene.centres and replace(scene.centres, trails=None)
             scene = replace(scene, centres=centres, caption=scene.plane.note)

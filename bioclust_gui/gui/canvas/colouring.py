@@ -114,10 +114,10 @@ def by_column(prepared: Prepared, name: str) -> Work[Colouring]:
         values = points[:, column] * units.spread[column] + units.shift[column]
         return by_value(values, units.title(column, name))
     if name in dataset.numeric:
-        values = prepared.narrowed(dataset.cells.numbers([name])[:, 0])
+        values = prepared.narrowed(dataset.numbers([name])[:, 0])
         if len(np.unique(values)) > MOST_NUMERIC_CATEGORIES:
             return by_value(values, name)
-    groups, texts = dataset.cells.groups(name)
+    groups, texts = dataset.table.groups(name)
     groups = prepared.narrowed(groups)
     missing, *sizes = np.bincount(groups + 1, minlength=len(texts) + 1)[: MOST_ENTRIES + 1].tolist()
     entries = [(at, f"{texts[at]} ({size:,})") for at, size in enumerate(sizes) if size]

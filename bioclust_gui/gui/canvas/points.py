@@ -10,7 +10,7 @@ from bioclust_gui.gui.canvas.scene import Scene
 from bioclust_gui.gui.charts.chart import Mapping
 from bioclust_gui.gui.charts.marks import Mark, sprite, take_up
 from bioclust_gui.gui.charts.theme import Theme, rgb
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.pipeline.axes import Plane
 
 MOST_SYMBOLS = 4000
@@ -31,8 +31,8 @@ class PointPainter:
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
         self._marks = marks_for(theme)
-        self._view = Latest()
-        self._layers: dict[str, tuple[Latest, QImage]] = {}
+        self._view = ChangeDetector()
+        self._layers: dict[str, tuple[ChangeDetector, QImage]] = {}
 
     def paint(self, painter: QPainter, mapping: Mapping, scene: Scene) -> None:
         ratio = abs(painter.deviceTransform().m11())
@@ -72,7 +72,7 @@ class PointPainter:
         if self._as_symbols and self._theme.on_paper:
             self._draw_vectors(painter, rows, codes)
             return
-        inputs, image = self._layers.get(name, (Latest(), QImage()))
+        inputs, image = self._layers.get(name, (ChangeDetector(), QImage()))
         if inputs.differs(rows, codes):
             if self._as_symbols:
                 image = self._stamped(rows, codes)

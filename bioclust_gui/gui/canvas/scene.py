@@ -9,8 +9,8 @@ from bioclust_gui.core.method import Explanation
 from bioclust_gui.core.result import Result
 from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.grouping import Grouping
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.state.playback import describe_moment
 from bioclust_gui.gui.state.recording import Recording
 from bioclust_gui.pipeline.axes import Plane
@@ -58,7 +58,7 @@ class Replay:
     def __init__(self, plane: Plane, recording: Recording) -> None:
         self.plane, self.recording = plane, recording
         self._places: list[Floats | None] = []
-        self._shown = Latest()
+        self._shown = ChangeDetector()
 
     def centres(self, position: float) -> Centres | None:
         entries = self.recording.entries

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats.atomic import replacing
 from bioclust_gui.gui.charts.chart import Chart
-from bioclust_gui.gui.charts.sheet import Sheet
+from bioclust_gui.gui.charts.chart_row import ChartRow
 from bioclust_gui.gui.charts.theme import PAPER, Theme
 
 Build = Callable[[Theme], Sequence[Chart]]
@@ -30,7 +30,7 @@ class Paper:
         return (QSizeF(self.width, self.height) * (dpi / MM_PER_INCH)).toSize()
 
 
-class Figure(Sheet):
+class Figure(ChartRow):
     """Charts laid out off screen, on white."""
 
     def __init__(self, build: Build, paper: Paper) -> None:

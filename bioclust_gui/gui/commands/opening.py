@@ -104,7 +104,7 @@ class Opening:
     def _again(self) -> Request:
         document = self._document
         assert document.source is not None and document.dataset is not None
-        return Request(document.source, document.dataset.overrides, reviewed=True)
+        return Request(document.source, document.dataset.source.overrides, reviewed=True)
 
     def review_again(self) -> None:
         self.review(self._again())

@@ -59,7 +59,7 @@ class Picturing:
             document.report(InputError(f"The name {path.name} must end in .png, .pdf or .svg."))
         elif plot.has_figure and document.dataset:
             with Figure(plot.figure, self._paper) as figure:
-                work = figure.writing(path, document.dataset.path)
+                work = figure.writing(path, document.dataset.source.path)
             document.worker.submit(path, work, lambda _: announce(document, path))
 
     def copy(self, plot: Plot | None) -> None:
@@ -73,7 +73,7 @@ class Picturing:
         ask_to_save(self._parent, "Export the animation", stem, kinds, self.animation)
 
     def animation(self, path: Path) -> None:
-        document, scene = self._document, self._canvas.director.scene
+        document, scene = self._document, self._canvas.scene_builder.scene
         if scene and document.playback.recording and document.current:
             replay = Replay(scene.plane, document.playback.recording)
             done = partial(announce, document, path, "")

@@ -139,8 +139,8 @@ class LoadDialog(QDialog):
         self.problem.setVisible(bool(text))
 
     def _take(self, dataset: Dataset) -> None:
-        self.dataset, self._sheets = dataset, dataset.sheets
-        self._show_options(dataset.detected)
+        self.dataset, self._sheets = dataset, dataset.source.sheets
+        self._show_options(dataset.source.detected)
         self._show_problem(" ".join(dataset.doubts))
         self.remedy.hide()
         notes = [note for note in dataset.notes if note not in dataset.doubts]
@@ -166,7 +166,7 @@ class LoadDialog(QDialog):
                     Qt.AlignmentFlag.AlignCenter if not row else RIGHT if name in numeric else None
                 )
             if role == Role.DisplayRole and name not in texts:
-                texts[name] = dataset.cells.text(name, rows)
+                texts[name] = dataset.table.text(name, rows)
             return (texts[name][row - 1] if row else part) if role == Role.DisplayRole else None
 
         self.table.fill(len(rows) + 1, dataset.names, cell)

@@ -14,9 +14,9 @@ from bioclust_gui.core.wording import counted
 from bioclust_gui.gui.canvas.colouring import cluster_code, marks_for
 from bioclust_gui.gui.charts.marks import sprite
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.inquiry import Inquiry
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.widgets.layouts import column
 from bioclust_gui.gui.widgets.plain import button, heading, plain_label, tip
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
@@ -35,11 +35,11 @@ def figure(value: float) -> str:
 
 
 class ClusterPanel(QWidget):
-    def __init__(self, document: Document, inquiry: Inquiry) -> None:
+    def __init__(self, document: Document, explainer: LinkExplainer) -> None:
         super().__init__()
         self._document = document
         self.label = 1  # the cluster whose details are on show
-        self._inputs = {name: Latest() for name in ("labels", "list", "details")}
+        self._inputs = {name: ChangeDetector() for name in ("labels", "list", "details")}
         self.title = heading("Clusters")
         self.clusters = Table("Clusters")
         self.clusters.setToolTip(
@@ -65,7 +65,7 @@ class ClusterPanel(QWidget):
 
         self.clusters.picked.connect(self._pick)
         self.score.clicked.connect(document.score)
-        self.bridge.clicked.connect(lambda: inquiry.find_bridge(self.label))
+        self.bridge.clicked.connect(lambda: explainer.find_bridge(self.label))
         document.changed.connect(self._follow)
 
     def _label_at(self, row: int) -> int:
@@ -93,8 +93,8 @@ class ClusterPanel(QWidget):
         self.clusters.viewport().update()
         count = counted(len(grouping.sizes), "cluster") if grouping else "Clusters"
         self.title.setText(count if fresh or not grouping else f"{count}, out of date")
-        linkage = bool(document.method and document.method.linkage)
-        self.bridge.setVisible(bool(result and result.clusters) and linkage)
+        connectivity = bool(document.method and document.method.connectivity)
+        self.bridge.setVisible(bool(result and result.clusters) and connectivity)
         self.score.setVisible(bool(result and result.clusters and not result.scores))
         state = result, document.ready, self.label, grouping is None, document.running
         if self._inputs["details"].differs(*state):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.guidance import Guidance
+from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import describe, plain_label
 from bioclust_gui.pipeline.settings import PARAMETERS
@@ -15,9 +15,9 @@ NOTCHES = 1000
 
 
 class CutOffBar(QWidget):
-    def __init__(self, document: Document, guidance: Guidance) -> None:
+    def __init__(self, document: Document, scanner: Scanner) -> None:
         super().__init__()
-        self._document, self._guidance = document, guidance
+        self._document, self._scanner = document, scanner
         self.name = plain_label(wrap=False)
         self.value = plain_label(wrap=False)
         self.value.setMinimumWidth(70)
@@ -32,11 +32,11 @@ class CutOffBar(QWidget):
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._slide)
         document.changed.connect(self._follow)
-        guidance.changed.connect(self._follow)
+        scanner.changed.connect(self._follow)
 
     def _scale(self) -> Floats | None:
         """The value at each notch."""
-        guide = self._guidance.guide
+        guide = self._scanner.guide
         if not guide or not guide.curves or not len(guide.curves[0].x):
             return None
         low, high = guide.curves[0].x[[0, -1]]
@@ -44,21 +44,21 @@ class CutOffBar(QWidget):
 
     def _slide(self) -> None:
         if (scale := self._scale()) is not None:
-            self._guidance.slide(scale[self.slider.value()], not self.slider.isSliderDown())
+            self._scanner.slide(scale[self.slider.value()], not self.slider.isSliderDown())
 
     def _follow(self) -> None:
         document = self._document
-        linkage = document.method and document.method.linkage
-        self.setVisible(bool(linkage))
-        if not linkage:
+        connectivity = document.method and document.method.connectivity
+        self.setVisible(bool(connectivity))
+        if not connectivity:
             return
-        scale, value = self._scale(), self._guidance.value
-        self.name.setText(PARAMETERS[linkage.setting].label)
+        scale, value = self._scale(), self._scanner.value
+        self.name.setText(PARAMETERS[connectivity.setting].label)
         self.value.setText("" if value is None else f"{value:.4g}")
         self.slider.setEnabled(scale is not None)
         if scale is None or value is None or self.slider.isSliderDown():
             return
-        if self._guidance.rounded(scale[self.slider.value()]) != value:
+        if self._scanner.rounded(scale[self.slider.value()]) != value:
             self.slider.blockSignals(True)
             self.slider.setValue(int(np.searchsorted(scale, value)))
             self.slider.blockSignals(False)

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from bioclust_gui.gui.charts.theme import translucent
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.widgets.icons import icon_button
 from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import button, plain_label
@@ -19,7 +19,7 @@ class MessageBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._shown = Latest()
+        self._shown = ChangeDetector()
         self.text = plain_label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = button("", "")

@@ -12,8 +12,8 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import counted
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.widgets.column_list import ColumnList
 from bioclust_gui.gui.widgets.fields import Form
 from bioclust_gui.gui.widgets.layouts import column, holding
@@ -50,7 +50,9 @@ class ParameterPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._inputs = {name: Latest() for name in ("dataset", "forms", "columns", "values")}
+        self._inputs = {
+            name: ChangeDetector() for name in ("dataset", "forms", "columns", "values")
+        }
         self.name = heading("")
         self.summary = plain_label(quiet=True)
         self.notes = button("", "What BioClust did while reading the file.", role="link")
@@ -108,11 +110,11 @@ class ParameterPanel(QWidget):
 
     def _edit(self, name: str, value: Any) -> None:
         document = self._document
-        result, linkage = document.result, document.method and document.method.linkage
+        result, connectivity = document.result, document.method and document.method.connectivity
         if name == DIRECTION.name:
             self._inputs["values"].forget()
             self.transpose_wanted.emit(value == "columns")
-        elif result and linkage and name == linkage.setting and name in result.settings:
+        elif result and connectivity and name == connectivity.setting and name in result.settings:
             document.adjust(name, value)
         else:
             document.change(**{name: value})
@@ -133,7 +135,7 @@ class ParameterPanel(QWidget):
             return
         if self._inputs["dataset"].differs(dataset):
             self.name.setText(dataset.name)
-            self.name.setToolTip(tip(str(dataset.path or dataset.name)))
+            self.name.setToolTip(tip(str(dataset.source.path or dataset.name)))
             self.notes.setText(f"{counted(len(dataset.notes), 'note')} on how it was read")
             self.notes.setVisible(bool(dataset.notes))
             self.columns.setVisible(dataset.kind == "table")
@@ -191,7 +193,7 @@ class ParameterPanel(QWidget):
         hint = method.help
         if not method.metric and recipe["metric"] in METRICS:
             self.field("metric").setToolTip(tip(METRICS[recipe["metric"]].help))
-        if method.linkage and prepared and prepared.units:
+        if method.connectivity and prepared and prepared.units:
             transform = prepared.settings["transform"]
             own = "the data's own units" if transform == "none" else f"{transform} units"
             hint += f" Distances are measured on {UNITS.get(prepared.settings['scale'], own)}."

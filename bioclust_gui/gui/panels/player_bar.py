@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.icons import icon, icon_button
 from bioclust_gui.gui.widgets.layouts import row
@@ -18,7 +18,7 @@ class PlayerBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._playing = Latest()
+        self._playing = ChangeDetector()
         playback = document.playback
         self.first = icon_button("first", "Go to the start.")
         self.back = icon_button("back", "One step back.")
@@ -53,7 +53,7 @@ class PlayerBar(QWidget):
 
     def _follow(self) -> None:
         method = self._document.method
-        self.setVisible(bool(method and not method.linkage))
+        self.setVisible(bool(method and not method.connectivity))
         self.restart.setVisible(bool(method and method.restart is not None))
         self._show_moment()
 

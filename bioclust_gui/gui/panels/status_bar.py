@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from bioclust_gui.core.wording import counted
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.widgets.plain import button, plain_label
 from bioclust_gui.pipeline.report import outcome
 
@@ -19,7 +19,7 @@ class StatusBar(QStatusBar):
     def __init__(self, document: Document) -> None:
         super().__init__(sizeGripEnabled=False)
         self._document = document
-        self._outcome, self._selection = Latest(), Latest()
+        self._outcome, self._selection = ChangeDetector(), ChangeDetector()
         self.text = plain_label(wrap=False)
         self.selected = button("", "Clear the selection.", role="link")
         self.activity = plain_label(quiet=True, wrap=False)

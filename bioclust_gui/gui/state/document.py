@@ -13,8 +13,8 @@ from PySide6.QtCore import QObject, Signal
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.guide import Guide
 from bioclust_gui.core.method import Method
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
@@ -37,7 +37,7 @@ COSTLY_RUN = 20.0  # seconds
 class Document(QObject):
     changed = Signal()
     crashed = Signal(object)
-    guided = Signal(object)  # a run has worked out some of its Guide on the way
+    guided = Signal(object)  # a run has worked out some of its ParameterScan on the way
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -130,7 +130,7 @@ class Document(QObject):
     def adjust(self, setting: str, value: Any) -> None:
         """Change a value that is on show. A cut-off stays in the units it was shown in."""
         kept = {}
-        if self.ready and self.method and self.method.linkage:
+        if self.ready and self.method and self.method.connectivity:
             names = [name for name in ("transform", "scale") if self.ready.asked.get(name) == AUTO]
             kept = {name: self.ready.settings[name] for name in names}
         self.change(**kept, **{setting: value})
@@ -207,7 +207,7 @@ class Document(QObject):
         self.run()
 
     def _watch(self, animate: bool, event: object) -> None:
-        if isinstance(event, Guide):
+        if isinstance(event, ParameterScan):
             self.guided.emit(event)
         elif isinstance(event, Recording) and event is not self.playback.recording:
             self.playback.load(event, growing=True)

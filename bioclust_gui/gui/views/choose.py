@@ -9,14 +9,14 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QShowEvent
 
 from bioclust_gui.core.arrays import Floats
-from bioclust_gui.core.guide import Curve
+from bioclust_gui.core.parameter_scan import Curve
 from bioclust_gui.gui.charts.chart import Chart, Mapping, draw_line, draw_upright
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import BAND, UPRIGHT, Mark, pen
 from bioclust_gui.gui.charts.theme import Theme, hue_colour, translucent
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.guidance import Guidance
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.views.view import ChartView
 from bioclust_gui.gui.widgets.plain import plain_label, tip
 from bioclust_gui.pipeline.settings import PARAMETERS
@@ -33,33 +33,33 @@ class Choose(ChartView):
     title = "Choose"
     help = "Evidence for the number of clusters or the cut-off. Click or drag to try a value."
 
-    def __init__(self, document: Document, guidance: Guidance) -> None:
+    def __init__(self, document: Document, scanner: Scanner) -> None:
         super().__init__(document)
-        self._guidance = guidance
-        self._layout, self._value = Latest(), Latest()
+        self._scanner = scanner
+        self._layout, self._value = ChangeDetector(), ChangeDetector()
         self.reason = plain_label()
         self.reason.setToolTip(tip(self.help))
         self.reason.setContentsMargins(8, 3, 8, 3)
         self.rows.insertWidget(0, self.reason)
-        guidance.changed.connect(self.follow)
+        scanner.changed.connect(self.follow)
         document.worker.activity.connect(self._explain_absence)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._guidance.request(again=self._guidance.guide is None)
+        self._scanner.request(again=self._scanner.guide is None)
         self.refresh()
 
     def _explain_absence(self) -> None:
-        guide = self._guidance.guide
+        guide = self._scanner.guide
         if guide is None or not guide.curves:
             busy = {"guide", "run", "prepare"} & self.document.worker.jobs.keys()
             self.say(
-                self._guidance.trouble
+                self._scanner.trouble
                 or ("Trying a range of values…" if busy else "Nothing to compare.")
             )
 
     def refresh(self) -> None:
-        self._guidance.request()
-        guide = self._guidance.guide
+        self._scanner.request()
+        guide = self._scanner.guide
         if guide is None or not guide.curves:
             self.inputs.forget()
             self._explain_absence()
@@ -74,20 +74,20 @@ class Choose(ChartView):
                 self.plot()
             self._frame(self.sheet.charts)
             self.redraw()
-        if self._value.differs(self._guidance.value):
+        if self._value.differs(self._scanner.value):
             self.redraw()
 
     def _points(self, curve: Curve) -> tuple[Floats, Floats]:
-        assert self._guidance.guide is not None
-        return _on_axis(curve.x, self._guidance.guide.log_x), _on_axis(curve.y, curve.log_y)
+        assert self._scanner.guide is not None
+        return _on_axis(curve.x, self._scanner.guide.log_x), _on_axis(curve.y, curve.log_y)
 
     def _frame(self, charts: Sequence[Chart]) -> None:
-        assert self._guidance.guide is not None
-        for chart, curve in zip(charts, self._guidance.guide.curves, strict=True):
+        assert self._scanner.guide is not None
+        for chart, curve in zip(charts, self._scanner.guide.curves, strict=True):
             chart.frame(*self._points(curve))
 
     def figure(self, theme: Theme) -> Sequence[Chart]:
-        guide = self._guidance.guide
+        guide = self._scanner.guide
         if guide is None:
             return []
         parameter, charts = PARAMETERS[guide.setting], []
@@ -112,13 +112,13 @@ class Choose(ChartView):
         return charts
 
     def _try(self, position: QPointF, settled: bool = True) -> None:
-        if guide := self._guidance.guide:
+        if guide := self._scanner.guide:
             steps = self._points(guide.curves[0])[0]
             place = float(np.clip(position.x(), *steps[np.isfinite(steps)][[0, -1]]))
-            self._guidance.slide(10**place if guide.log_x else place, settled)
+            self._scanner.slide(10**place if guide.log_x else place, settled)
 
     def _draw(self, theme: Theme, index: int, painter: QPainter, mapping: Mapping) -> None:
-        guide = self._guidance.guide
+        guide = self._scanner.guide
         if guide is None or index >= len(guide.curves):
             return
         xs, ys = self._points(guide.curves[index])
@@ -140,6 +140,6 @@ class Choose(ChartView):
             painter.setPen(pen(hue_colour(2 * marked)))
             if np.isfinite(y):
                 painter.drawEllipse(mapping.point(x, y), 1.6 + 2 * marked, 1.6 + 2 * marked)
-        if (value := self._guidance.value) is not None:
+        if (value := self._scanner.value) is not None:
             at = max(float(_on_axis(value, guide.log_x)), xs[0] - (xs[-1] - xs[0]))
             draw_upright(painter, mapping, at, pen(theme.accent, 1.6))

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 
 from bioclust_gui.gui.charts.theme import hue_colour, translucent
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.views.view import View
 from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.layouts import label_for, row
@@ -23,7 +23,7 @@ class Compare(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.found: CrossTable | None = None
-        self._dataset, self._selection = Latest(), Latest()
+        self._dataset, self._selection = ChangeDetector(), ChangeDetector()
         self._selected: set[tuple[int, int]] = set()
         self.column = Chooser("The known groups to compare the clusters with.")
         self.column.setMinimumContentsLength(14)

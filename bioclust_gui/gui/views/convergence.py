@@ -12,8 +12,8 @@ from bioclust_gui.gui.charts.chart import Chart, Mapping, draw_line, draw_uprigh
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import UPRIGHT, Mark, pen
 from bioclust_gui.gui.charts.theme import Theme, hue_colour
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.views.view import ChartView
 
 
@@ -25,7 +25,7 @@ class Convergence(ChartView):
         super().__init__(document)
         self._series: list[Floats] = []
         self._refinements: list[int] = []
-        self._shown, self._kind = 0, Latest()
+        self._shown, self._kind = 0, ChangeDetector()
         document.playback.moved.connect(self.follow)
 
     def applies(self) -> bool:

@@ -12,8 +12,8 @@ from bioclust_gui.gui.charts.chart import Chart, Mapping
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import pen
 from bioclust_gui.gui.charts.theme import DIVERGING, Theme, hue_colour, ramp
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.views.view import ChartView
 from bioclust_gui.pipeline.summaries import HeatMap, heat_map
 
@@ -35,7 +35,7 @@ class HeatMapView(ChartView):
         super().__init__(document)
         self.map: HeatMap | None = None
         self.marked: Ints = np.empty(0, dtype=np.int64)  # the bands that hold a selected row
-        self._selection = Latest()
+        self._selection = ChangeDetector()
 
     def applies(self) -> bool:
         return bool(self.document.dataset and self.document.dataset.kind == "table")

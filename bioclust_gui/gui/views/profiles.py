@@ -12,8 +12,8 @@ from bioclust_gui.gui.charts.chart import Chart, Mapping, draw_line
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import Mark, draw_mark, hue_mark, pen
 from bioclust_gui.gui.charts.theme import Theme, translucent
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.views.view import ChartView
 from bioclust_gui.pipeline.summaries import MOST_PROFILES, Profiles, profiles
 
@@ -29,7 +29,7 @@ class ProfileView(ChartView):
         super().__init__(document)
         self.clusters: Profiles | None = None
         self.selected: Profiles | None = None
-        self._selection = Latest()
+        self._selection = ChangeDetector()
 
     def applies(self) -> bool:
         return bool(self.document.dataset and self.document.dataset.kind == "table")

@@ -12,8 +12,8 @@ from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
 from bioclust_gui.core.wording import counted
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.views.view import View
 from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.layouts import row
@@ -35,7 +35,7 @@ class Rows(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.order: Ints = np.empty(0, dtype=np.int64)  # the input row on each line
-        self._filters, self._dataset = Latest(), Latest()
+        self._filters, self._dataset = ChangeDetector(), ChangeDetector()
         self._anchor = 0
         self.search = QLineEdit(placeholderText="Search by ID", clearButtonEnabled=True)
         self.filter = Chooser("Which rows are listed.")
@@ -101,7 +101,7 @@ class Rows(View):
 
         @lru_cache(256)
         def block(column: int, index: int) -> list[str]:
-            return dataset.cells.text(dataset.names[column], order[index * BLOCK :][:BLOCK])
+            return dataset.table.text(dataset.names[column], order[index * BLOCK :][:BLOCK])
 
         def cell(line: int, column: int, role: int) -> Any:
             if role == Role.BackgroundRole:

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QTabWidget
 
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.guidance import Guidance
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.views.choose import Choose
 from bioclust_gui.gui.views.compare import Compare
 from bioclust_gui.gui.views.convergence import Convergence
@@ -16,12 +16,12 @@ from bioclust_gui.gui.widgets.plain import tip
 
 
 class Tabs(QTabWidget):
-    def __init__(self, document: Document, guidance: Guidance) -> None:
+    def __init__(self, document: Document, scanner: Scanner) -> None:
         super().__init__(documentMode=True)
         self._document = document
-        self._opened = Latest()
+        self._opened = ChangeDetector()
         self.convergence = Convergence(document)
-        self.choose = Choose(document, guidance)
+        self.choose = Choose(document, scanner)
         self.profiles = ProfileView(document)
         self.heat_map = HeatMapView(document)
         self.compare = Compare(document)
@@ -44,7 +44,7 @@ class Tabs(QTabWidget):
     def _follow(self) -> None:
         applies = [view.applies() for view in self.views]
         dataset = self._document.dataset
-        if self._opened.differs(dataset and dataset.cells, applies):
+        if self._opened.differs(dataset and dataset.table, applies):
             for index, visible in enumerate(applies):
                 self.setTabVisible(index, visible)
             self.setCurrentIndex(applies.index(True))

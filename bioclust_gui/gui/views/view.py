@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.charts.chart import Chart
-from bioclust_gui.gui.charts.sheet import Sheet
+from bioclust_gui.gui.charts.chart_row import ChartRow
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.widgets.layouts import column, holding
 from bioclust_gui.gui.widgets.plain import plain_label
 
@@ -25,7 +25,7 @@ class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.inputs = Latest()
+        self.inputs = ChangeDetector()
         self.rows = column(spacing=0)
         self.content = holding(self.rows)
         self.notice = plain_label(quiet=True)
@@ -75,7 +75,7 @@ class View(QWidget):
 class ChartView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sheet = Sheet()
+        self.sheet = ChartRow()
         self.rows.addWidget(self.sheet, 1)
         self._theme = screen_theme()
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
-from bioclust_gui.core.method import Explanation, Linkage
+from bioclust_gui.core.method import Connectivity, Explanation
 from bioclust_gui.core.problem import Problem, Space
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import counted
@@ -77,12 +77,12 @@ def tree_for(problem: Problem, rule: Rule) -> Work["Hierarchy"]:
     return tree
 
 
-def linkage(
+def connectivity(
     setting: str,
     rule_of: Callable[[Problem, Recipe], Rule],
     bridge: Callable[[Problem, Rule, Ints], Work[Explanation | None]],
-) -> Linkage:
-    return Linkage(
+) -> Connectivity:
+    return Connectivity(
         setting,
         lambda problem, recipe, a, b: _chain(problem, rule_of(problem, recipe), a, b),
         lambda problem, recipe, members: bridge(problem, rule_of(problem, recipe), members),

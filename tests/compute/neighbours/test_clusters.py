@@ -8,7 +8,7 @@ from neighbours_support import SHAPES, components, problem_of, same_partition
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
-from bioclust_gui.compute.neighbours import closest, screen, spatial, sweep
+from bioclust_gui.compute.neighbours import closest, dual_tree, quantised_filter, spatial
 from bioclust_gui.compute.neighbours.clusters import forest, partition
 from bioclust_gui.compute.neighbours.spatial import search_in
 from bioclust_gui.core.work import drain
@@ -35,7 +35,7 @@ def cases(draw):
     manhattan = draw(st.booleans())
     space = problem_of(points, "manhattan" if manhattan else "euclidean").space
     if draw(st.integers(0, 3)) == 0:
-        space = replace(space, embedding=None, seconds_per_pair=3e-7)
+        space = replace(space, coordinates=None, seconds_per_pair=3e-7)
     distances = pdist(points, "cityblock" if manhattan else "euclidean")
     share = draw(st.sampled_from([0, 0.001, 0.005, 0.02, 0.1, 0.5]))
     limit = np.quantile(distances, share, method="lower") * (1 + 1e-11)
@@ -111,7 +111,7 @@ def test_threads_and_interruptions_change_nothing(shape, monkeypatch):
     monkeypatch.setenv("BIOCLUST_THREADS", "1")
     alone = drain(partition(space, limit, 4))
     monkeypatch.setenv("BIOCLUST_THREADS", "7")
-    monkeypatch.setattr(sweep, "EFFORT", 1000)
+    monkeypatch.setattr(dual_tree, "EFFORT", 1000)
     monkeypatch.setattr(closest, "EFFORT", 1000)
     assert np.array_equal(drain(partition(space, limit, 4)).labels, alone.labels)
     assert np.array_equal(drain(forest(space)).lengths, tree.lengths)
@@ -127,7 +127,7 @@ def test_screening_loses_no_pair(shape, columns, monkeypatch):
     lengths = drain(forest(space)).lengths
     limits = lengths[[1000, 3000, 3950]] * (1 + 1e-11)
     screened = [drain(partition(space, limit, 3)).labels for limit in limits]
-    monkeypatch.setattr(screen, "FEWEST_COLUMNS", 99)
+    monkeypatch.setattr(quantised_filter, "FEWEST_COLUMNS", 99)
     assert np.array_equal(drain(forest(space)).lengths, lengths)
     for limit, labels in zip(limits, screened, strict=True):
         assert same_partition(drain(partition(space, limit, 3)).labels, labels)
@@ -140,7 +140,7 @@ def test_quadratic_work_reports_progress_before_it_is_done():
         calls.append(len(first) * len(second))
         return np.ones((len(first), len(second)))
 
-    space = replace(problem_of(np.zeros((200_000, 1))).space, embedding=None, between=between)
+    space = replace(problem_of(np.zeros((200_000, 1))).space, coordinates=None, between=between)
     work = partition(space, 0.5)
     assert next(work).fraction < 0.5
     work.close()

@@ -15,8 +15,8 @@ SHEETS = {"About": [["Made in", 2020], ["By", "the lab"]], "Empty": [], "Data": 
 @pytest.mark.parametrize("write", [xlsx, xls])
 def test_first_sheet_of_numbers_with_every_digit(write):
     dataset = opened(write(SHEETS))
-    assert (dataset.detected["sheet"], dataset.sheets) == ("Data", tuple(SHEETS))
-    assert dataset.detected["header_row"] == 3
+    assert (dataset.source.detected["sheet"], dataset.source.sheets) == ("Data", tuple(SHEETS))
+    assert dataset.source.detected["header_row"] == 3
     assert column(dataset, "id") == ["007", "SEPT2", "c", "d"]
     assert values(dataset) == [[1.25e-12, 2], [0.1234567890123, None], [5, 2.345], [7, 1e300]]
     assert len(column(dataset, "y")[3]) < 10
@@ -30,7 +30,7 @@ def test_choice_of_sheet():
 
 
 def test_hidden_sheet_is_passed_over():
-    assert opened(xlsx({"Old": TABLE, "New": TABLE}, ["Old"])).detected["sheet"] == "New"
+    assert opened(xlsx({"Old": TABLE, "New": TABLE}, ["Old"])).source.detected["sheet"] == "New"
 
 
 def test_errors_dates_and_truth_values_look_as_in_excel():
@@ -49,7 +49,7 @@ def test_true_numbers_are_never_taken_for_thousands():
 
 def test_preview_takes_the_top():
     book = xlsx({"Data": [["x"], *([n / 2] for n in range(900))]})
-    assert (opened(book, preview=True).partial, opened(book).partial) == (True, False)
+    assert (opened(book, preview=True).source.partial, opened(book).source.partial) == (True, False)
 
 
 def test_stray_cell_in_the_far_corner_is_refused_before_it_is_laid_out():

@@ -8,9 +8,13 @@ from files_support import column, notes, opened, refusal, saved
 def test_case_wrapping_comments_and_repeated_names(line_end, tmp_path):
     text = "\n;old comment\n>a first\nacg\nT-n\n\n>b\n1 ACG TAC\n>b\nAAAAAA".replace("\n", line_end)
     dataset = opened(saved(tmp_path, gzip.compress(text.encode()), "any.name"))
-    assert (dataset.kind, dataset.alphabet, dataset.names) == ("sequences", "dna", ("id",))
-    assert dataset.sequences == (b"ACGT-N", b"ACGTAC", b"AAAAAA")
-    assert (column(dataset, "id"), dataset.titles[0]) == (["a", "b", "b"], "a first")
+    assert (dataset.kind, dataset.sequences.alphabet, dataset.names) == (
+        "sequences",
+        "dna",
+        ("id",),
+    )
+    assert dataset.sequences.letters == (b"ACGT-N", b"ACGTAC", b"AAAAAA")
+    assert (column(dataset, "id"), dataset.sequences.titles[0]) == (["a", "b", "b"], "a first")
     assert "repeat" in notes(dataset)
 
 
@@ -23,14 +27,14 @@ def test_whole_titles_are_ids_when_first_words_do_not_differ():
     [("ACGUACGU", "dna"), ("ACGTRYACGTKM", "dna"), ("NNNN", "dna"), ("MKVLAAGE*", "protein")],
 )
 def test_alphabet_is_detected_and_can_be_overruled(letters, alphabet):
-    assert opened(f">a\n{letters}\n").alphabet == alphabet
-    assert opened(f">a\n{letters}\n", kind="protein").alphabet == "protein"
+    assert opened(f">a\n{letters}\n").sequences.alphabet == alphabet
+    assert opened(f">a\n{letters}\n", kind="protein").sequences.alphabet == "protein"
 
 
 def test_sequences_longer_than_a_block():
     long = b"ACGT" * 400_000
     dataset = opened(b">a\n" + long + b"\n>b\n" + b"ACGTACGT\n" * 200_000)
-    assert dataset.sequences == (long, long)
+    assert dataset.sequences.letters == (long, long)
 
 
 def test_stray_character_names_its_sequence():

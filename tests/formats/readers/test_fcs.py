@@ -14,8 +14,8 @@ def test_floats_as_another_library_writes_them():
     dataset = opened(file.getvalue())
     assert dataset.features == ("FSC-A", "CD3 (B1-A)", "R1-A")
     assert dataset.linear_channels == dataset.features[1:]
-    assert np.array_equal(dataset.cells.numbers(dataset.names).astype(np.float32), events)
-    assert opened(file.getvalue(), preview=True).partial
+    assert np.array_equal(dataset.numbers(dataset.names).astype(np.float32), events)
+    assert opened(file.getvalue(), preview=True).source.partial
 
 
 @pytest.mark.parametrize("options", [{"version": "2.0"}, {"large": True}, {"COM": "", "CYT": "é"}])

@@ -8,7 +8,7 @@ import pytest
 from files_samples import TEXTS
 from files_support import opened, typed
 
-from bioclust_gui.formats import steps
+from bioclust_gui.formats import chunks
 from bioclust_gui.formats.tables import kernels, numbers, records, strings
 
 
@@ -74,8 +74,8 @@ def test_splitting(separator):
 @pytest.mark.parametrize("kind", ["csv", "european", "spaced", "cdt", "gct", "geo", "maxquant"])
 def test_whole_files_read_the_same(kind, monkeypatch):
     plain = opened(TEXTS[kind])
-    monkeypatch.setattr(steps, "LARGE_BYTES", 0)
-    monkeypatch.setattr(steps, "LARGE_CELLS", 0)
+    monkeypatch.setattr(chunks, "LARGE_BYTES", 0)
+    monkeypatch.setattr(chunks, "LARGE_CELLS", 0)
     quick = opened(TEXTS[kind])
     assert (typed(quick), quick.notes) == (typed(plain), plain.notes)
-    assert np.array_equal(quick.cells.values, plain.cells.values, equal_nan=True)
+    assert np.array_equal(quick.matrix, plain.matrix, equal_nan=True)

@@ -163,7 +163,7 @@ def test_header_of_numbers_is_a_doubt_that_the_setting_removes():
 @pytest.mark.parametrize("case", ["semicolons", "bars", "spaces", "aligned", "title", "blank rows"])
 def test_detected_settings_read_the_same_table(case):
     text = SAME_TABLE[case]
-    assert typed(opened(text, **opened(text).detected)) == BODY
+    assert typed(opened(text, **opened(text).source.detected)) == BODY
 
 
 @pytest.mark.parametrize(

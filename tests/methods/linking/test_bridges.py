@@ -10,7 +10,7 @@ from bioclust_gui.methods.threshold import METHOD
 def bridge_in(points, cut_off):
     members = cluster(points, threshold=cut_off).members(1)
     assert len(members) > 0.9 * len(points)
-    return drain(METHOD.linkage.bridge(problem_of(points), threshold_recipe(cut_off), members))
+    return drain(METHOD.connectivity.bridge(problem_of(points), threshold_recipe(cut_off), members))
 
 
 @pytest.mark.parametrize("seed", range(3))

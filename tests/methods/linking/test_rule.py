@@ -15,7 +15,7 @@ LINE = np.array([[0], [1], [2.5], [3], [7.00012], [8], [8.5], [30]])
 
 
 def chain(method, recipe, first, second, problem=None):
-    return drain(method.linkage.chain(problem or problem_of(LINE), recipe, first, second))
+    return drain(method.connectivity.chain(problem or problem_of(LINE), recipe, first, second))
 
 
 def test_the_chain_between_rows_that_are_together():
@@ -36,7 +36,7 @@ def test_the_cut_off_that_is_named_does_join_them():
 def test_rows_that_can_never_join():
     problem = problem_of(LINE)
     space = replace(
-        problem.space, embedding=None, between=lambda a, b: np.where(a[:, None] == b, 0, np.inf)
+        problem.space, coordinates=None, between=lambda a, b: np.where(a[:, None] == b, 0, np.inf)
     )
     found = chain(THRESHOLD, threshold_recipe(2), 0, 1, replace(problem, space=space))
     assert "No cut-off" in found.text
@@ -64,9 +64,9 @@ def test_the_skeleton_and_the_pairs_span_the_clusters(method, recipe, weak):
         problem = replace(problem, space=replace(problem.space, weak=rng.random(500) < 0.2))
     solution = drain(method.run(problem, recipe))
     kept = solution.labels >= 0
-    skeleton = drain(method.linkage.skeleton(problem, recipe))
+    skeleton = drain(method.connectivity.skeleton(problem, recipe))
     assert len(skeleton) == kept.sum() - solution.clusters
-    pairs = np.hstack([part[:2] for part in method.linkage.pairs(problem, recipe)])
+    pairs = np.hstack([part[:2] for part in method.connectivity.pairs(problem, recipe)])
     for ends in (skeleton.T, pairs):
         linked = coo_matrix((np.ones(ends.shape[1]), ends), (500, 500))
         assert same_partition(components(linked)[kept], solution.labels[kept])
@@ -79,7 +79,7 @@ def test_costly_distances_are_measured_once_for_all_the_exploring():
         measured.append(len(first) * len(second))
         return problem.space.between(first, second)
 
-    costly = replace(problem.space, between=between, embedding=None, seconds_per_pair=1e-5)
+    costly = replace(problem.space, between=between, coordinates=None, seconds_per_pair=1e-5)
     explored = replace(problem, space=costly, memo={})
     for method, recipe in (
         (THRESHOLD, threshold_recipe()),

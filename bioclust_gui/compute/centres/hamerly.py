@@ -6,7 +6,7 @@ A row is looked at again only when the centres have travelled far enough to use 
 
 import numpy as np
 
-from bioclust_gui.compute.centres.screen import (
+from bioclust_gui.compute.centres.quantised_assign import (
     Grid,
     Targets,
     Tile,

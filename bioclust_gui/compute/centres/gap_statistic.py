@@ -3,17 +3,17 @@
 import numpy as np
 
 from bioclust_gui.compute.centres.means import Means
-from bioclust_gui.compute.centres.survey import Survey, lloyd_solver, principal, turned
+from bioclust_gui.compute.centres.subsample import Subsample, lloyd_solver, principal, turned
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
 
-def beats_chance(survey: Survey, k: int, rng: np.random.Generator) -> Work[bool]:
+def beats_chance(subsample: Subsample, k: int, rng: np.random.Generator) -> Work[bool]:
     """Whether one cluster stands apart, or all are tighter than in even data of the same spread.
 
     Even filling is the stricter test, since a Gaussian cloud splits less well.
     """
-    points = survey.coordinates + survey.dither
+    points = subsample.coordinates + subsample.dither
     rows, axes = points.shape
     spreads = points.var(axis=0) * rows
     # No k centres take up the spread beyond k - 1 axes, and in wide data it would drown the rest.

@@ -16,7 +16,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Guide:
+class ParameterScan:
     setting: str
     curves: tuple[Curve, ...]
     recommended: float | None = None  # None while the curves are still filling in

@@ -20,7 +20,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class OutputTable:
     title: str
     header: Sequence[str]
     rows: int
@@ -36,7 +36,7 @@ def number_texts(values: Floats | Ints, decimal: str) -> Strings:
     return texts if decimal == "." else strings.translated(texts, b".", b",")
 
 
-def small_sheet(title: str, table: Sequence[Sequence[str]], numeric: Sequence[bool]) -> Sheet:
+def small_table(title: str, table: Sequence[Sequence[str]], numeric: Sequence[bool]) -> OutputTable:
     """A sheet from rows of text, the first of which is the header."""
     header, *rows = table
 
@@ -45,4 +45,4 @@ def small_sheet(title: str, table: Sequence[Sequence[str]], numeric: Sequence[bo
         return Part(len(rows[which]), [cells])
 
     plain = bool(np.all([cell.isascii() for row in rows for cell in row]))
-    return Sheet(title, header, len(rows), part, numeric, plain)
+    return OutputTable(title, header, len(rows), part, numeric, plain)

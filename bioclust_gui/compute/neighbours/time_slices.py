@@ -13,7 +13,7 @@ T = TypeVar("T")
 _TURN = 0.05  # seconds
 
 
-def in_turns(advance: Callable[[T], T | None], jobs: Iterable[T], text: str) -> Work[None]:
+def in_time_slices(advance: Callable[[T], T | None], jobs: Iterable[T], text: str) -> Work[None]:
     """`advance` does a few milliseconds of a job, and returns what is left of it or None."""
     waiting = deque(jobs)
     total = len(waiting)

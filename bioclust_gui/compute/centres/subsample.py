@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bioclust_gui.compute.centres import breathing, pairs, swaps
+from bioclust_gui.compute.centres import breathing, fasterpam, pairs
 from bioclust_gui.compute.centres.lloyd import Geometry
 from bioclust_gui.compute.centres.rows import WORKING, Rows, sample
 from bioclust_gui.compute.centres.seeding import spread_out
@@ -22,7 +22,7 @@ COMPARED = 1000  # rows whose distances are all known
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Subsample:
     rows: Ints  # in random order
     distances: Any  # float32, among the first rows
     coordinates: Floats  # on the leading principal axes
@@ -38,7 +38,7 @@ class Survey:
         return float(self.spreads[self.coordinates.shape[1] :].sum())
 
 
-# Solves for k: the labels of the survey's rows, and their cost in the survey's unit.
+# Solves for k: the labels of the subsample's rows, and their cost in the subsample's unit.
 Solver = Callable[[int], Work[tuple[Ints, float]]]
 
 
@@ -70,14 +70,14 @@ def _steps(points: Floats) -> Floats:
     return np.where(np.count_nonzero(gaps, axis=0) >= 3, smallest, 0)
 
 
-def make_survey(
+def make_subsample(
     space: Space, order: Ints, size: int, rng: np.random.Generator, also: Ints
-) -> Work[Survey]:
+) -> Work[Subsample]:
     """Of up to `size` rows, or of as many as can be compared if they lack handy coordinates.
 
     A sample also gets the rows named in `also`.
     """
-    embedding = space.embedding
+    embedding = space.coordinates
     handy = embedding is not None and embedding.points.shape[1] <= MOST_COLUMNS
     compared = pairs.affordable_rows(space, 3, 300, COMPARED)
     rows = rng.permutation(sample(order, max(size, compared) if handy else compared, rng))
@@ -105,7 +105,7 @@ def make_survey(
         spreads, vectors = principal(lambda: products)
         coordinates = vectors * np.sqrt(spreads[: vectors.shape[1]])
     yield WORKING
-    return Survey(rows, distances, coordinates, spreads, unit, distinct, dither)
+    return Subsample(rows, distances, coordinates, spreads, unit, distinct, dither)
 
 
 def lloyd_solver(rows: Geometry, rng: np.random.Generator, extra: float = 0.0) -> Solver:
@@ -127,24 +127,24 @@ def lloyd_solver(rows: Geometry, rng: np.random.Generator, extra: float = 0.0) -
     return solve
 
 
-def medoid_solver(survey: Survey, rng: np.random.Generator) -> Solver:
+def medoid_solver(subsample: Subsample, rng: np.random.Generator) -> Solver:
     medoids: Ints = np.zeros(0, np.int64)
 
     def solve(k: int) -> Work[tuple[Ints, float]]:
         nonlocal medoids
-        run = swaps.Swapping(
-            survey.distances, swaps.topped_up(survey.distances, medoids[:k], k, rng)
+        run = fasterpam.Swapping(
+            subsample.distances, fasterpam.topped_up(subsample.distances, medoids[:k], k, rng)
         )
         yield from run.swap()
-        run = [run, *(yield from swaps.refine(run, 1, rng))][-1]
+        run = [run, *(yield from fasterpam.refine(run, 1, rng))][-1]
         medoids = run.medoids
         return run.labels, run.cost
 
     return solve
 
 
-def squares_within(survey: Survey, labels: Ints) -> float:
+def squares_within(subsample: Subsample, labels: Ints) -> float:
     """The sum of squared distances to the clusters' means."""
     sizes = np.bincount(labels).clip(1)
-    means = np.array([np.bincount(labels, axis) / sizes for axis in survey.coordinates.T]).T
-    return float(np.square(survey.coordinates - means[labels]).sum()) + survey.unseen
+    means = np.array([np.bincount(labels, axis) / sizes for axis in subsample.coordinates.T]).T
+    return float(np.square(subsample.coordinates - means[labels]).sum()) + subsample.unseen

@@ -17,7 +17,7 @@ def _same(kept: Any, value: Any) -> bool:
     return not isinstance(kept, weakref.ref) and kept == value
 
 
-class Latest:
+class ChangeDetector:
     """Data are remembered weakly, so that a hidden panel keeps no old table in memory."""
 
     def __init__(self) -> None:

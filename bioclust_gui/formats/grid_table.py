@@ -1,4 +1,4 @@
-"""The cells of a Dataset. pyarrow is imported only once text is asked for."""
+"""A TextTable made of grids. pyarrow is imported only once text is asked for."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from bioclust_gui.core.arrays import Bools, Floats, Ints
+from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -23,28 +23,20 @@ class Grid(Protocol):
     def is_ascii(self) -> bool: ...
 
 
-class GridCells:
-    """Grids side by side, and the values of those columns that hold numbers."""
+class GridTable:
+    """Grids side by side."""
 
     def __init__(
-        self,
-        grids: tuple[Grid, ...],
-        names: tuple[str, ...],
-        values: Floats,
-        valued: tuple[str, ...],
+        self, grids: tuple[Grid, ...], names: tuple[str, ...], headers: tuple[str, ...] = ()
     ) -> None:
         self.grids = grids
+        self.rows = grids[0].rows
         self.names = names
-        self.values = values
-        self.valued = valued  # names the columns of the values
+        self.headers = headers + names[len(headers) :]
 
     @cached_property
     def position(self) -> Mapping[str, int]:
         return {name: index for index, name in enumerate(self.names)}
-
-    @cached_property
-    def _value_position(self) -> Mapping[str, int]:
-        return {name: index for index, name in enumerate(self.valued)}
 
     def column(self, name: str, rows: Ints | None = None) -> "Strings":
         index = self.position[name]
@@ -63,11 +55,6 @@ class GridCells:
     def text(self, column: str, rows: Ints) -> list[str]:
         return self.column(column, np.asarray(rows, np.int64)).to_pylist()
 
-    def numbers(self, columns: Sequence[str]) -> Floats:
-        if tuple(columns) == self.valued:
-            return self.values
-        return self.values.take([self._value_position[name] for name in columns], axis=1)
-
     def groups(self, column: str) -> tuple[Ints, list[str]]:
         from bioclust_gui.formats.tables import lookup
 
@@ -84,6 +71,6 @@ class GridCells:
         return lookup.among(self.column(column), words)
 
 
-def cells_of(dataset: Dataset) -> GridCells:
-    assert isinstance(dataset.cells, GridCells)
-    return dataset.cells
+def table_of(dataset: Dataset) -> GridTable:
+    assert isinstance(dataset.table, GridTable)
+    return dataset.table

@@ -28,10 +28,10 @@ from bioclust_gui.compute.neighbours.masks import (
     reach_between_boxes,
     reach_to_box,
 )
-from bioclust_gui.compute.neighbours.screen import grid_limit, screen
-from bioclust_gui.compute.neighbours.sets import find, join, singletons
+from bioclust_gui.compute.neighbours.quantised_filter import grid_limit, screen
+from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.neighbours.tree import DEEPEST, LEAF, Tree
-from bioclust_gui.compute.neighbours.turns import in_turns
+from bioclust_gui.compute.neighbours.union_find import find, join, singletons
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.work import Work
 
@@ -66,9 +66,9 @@ def _sweep(tree: Tree, reach: float, needed: int, state: Ints, text: str) -> Wor
 
     size = max(LEAF, len(state) // _PARTS, 8192 // len(tree.columns))
     parts = _parts(tree, 0, size, [])
-    yield from in_turns(advance, [_job(node, [node]) for node, _ in parts], text)
+    yield from in_time_slices(advance, [_job(node, [node]) for node, _ in parts], text)
     # The last parts have the most before them, so they go first.
-    yield from in_turns(advance, [_job(*part) for part in parts[:0:-1]], text)
+    yield from in_time_slices(advance, [_job(*part) for part in parts[:0:-1]], text)
     return state
 
 

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from bioclust_gui.core.method import Explanation
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.state.message import Message
 
 
-class Inquiry(QObject):
+class LinkExplainer(QObject):
     changed = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -19,7 +19,7 @@ class Inquiry(QObject):
         self.explanation: Explanation | None = None
         self._document = document
         self._message: Message | None = None
-        self._inputs = Latest()
+        self._inputs = ChangeDetector()
         document.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -33,20 +33,20 @@ class Inquiry(QObject):
             self.changed.emit()
         if self._message and document.message is self._message:
             document.say(None)
-        linkage = document.method and document.method.linkage
-        if linkage and prepared and result and selection is not None:
+        connectivity = document.method and document.method.connectivity
+        if connectivity and prepared and result and selection is not None:
             rows = prepared.narrowed(selection)
             if np.count_nonzero(rows) == 2:
                 first, second = np.flatnonzero(rows).tolist()
-                work = linkage.chain(prepared.problem, result.settings, first, second)
+                work = connectivity.chain(prepared.problem, result.settings, first, second)
                 document.worker.submit("explain", work, partial(self._take, ""))
 
     def find_bridge(self, label: int) -> None:
         document = self._document
         prepared, result = document.ready, document.current
-        if prepared and result and document.method and document.method.linkage:
+        if prepared and result and document.method and document.method.connectivity:
             members = np.flatnonzero(prepared.narrowed(result.labels) == label)
-            work = document.method.linkage.bridge(prepared.problem, result.settings, members)
+            work = document.method.connectivity.bridge(prepared.problem, result.settings, members)
             otherwise = f"No thin bridge holds two large parts of cluster {label} together."
             document.worker.submit("explain", work, partial(self._take, otherwise))
 

@@ -10,7 +10,7 @@ from bioclust_gui.gui.charts.chart import Chart
 from bioclust_gui.gui.charts.theme import Theme
 
 
-class Sheet(pg.GraphicsView):
+class ChartRow(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__()
         self.charts: Sequence[Chart] = ()

@@ -8,9 +8,9 @@ import numpy as np
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
-from bioclust_gui.formats import steps
-from bioclust_gui.formats.cells import Grid
-from bioclust_gui.formats.steps import in_steps, positions, row_parts
+from bioclust_gui.formats import chunks
+from bioclust_gui.formats.chunks import in_steps, positions, row_parts
+from bioclust_gui.formats.grid_table import Grid
 from bioclust_gui.formats.tables import decimals, numbers, strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.numbers import Reading, Readings
@@ -27,7 +27,7 @@ _ODD_NOTES = {
 
 
 @dataclass
-class Survey:
+class ParsedColumns:
     columns: Ints  # those of the grid that may hold numbers; the rest here is about these only
     values: Floats
     readings: Readings
@@ -51,14 +51,14 @@ def sample_rows(grid: Grid) -> Ints:
     return np.linspace(0, grid.rows - 1, wanted).round().astype(np.int64)
 
 
-def survey(
+def parse_columns(
     name: str,
     grid: Grid,
     decimal: str | None,
     separator: str = "",
     sure: bool = True,
     among: Ints | None = None,
-) -> Work[Survey]:
+) -> Work[ParsedColumns]:
     """Read every column that is not plainly text. `sure` asks rather than guesses at 1,200."""
     among = np.arange(grid.width) if among is None else among
     rows = sample_rows(grid)
@@ -80,7 +80,7 @@ def survey(
     return found
 
 
-def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[Survey]:
+def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColumns]:
     width = len(columns)
     values, readings = np.empty((grid.rows, width)), np.zeros((grid.rows, width), np.uint8)
     tally = np.zeros((len(Reading), width), np.int64)
@@ -110,15 +110,15 @@ def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[Survey]:
         np.add.at(tally.ravel(), odd, 1)
 
     text = f"Reading the numbers of {name}"
-    if isinstance(grid, TextGrid) and values.size > steps.LARGE_CELLS:
+    if isinstance(grid, TextGrid) and values.size > chunks.LARGE_CELLS:
         yield from in_steps(text, read_block, grid.blocks(columns), count)
     elif width:
         yield from in_steps(text, read_rows, row_parts(grid.rows, width), count)
     tally[Reading.NUMBER] = grid.rows - tally.sum(axis=0)
-    return Survey(columns, values, readings, tally, decimal)
+    return ParsedColumns(columns, values, readings, tally, decimal)
 
 
-def _reread_columns_of_other_mark(name: str, grid: Grid, found: Survey) -> Work[None]:
+def _reread_columns_of_other_mark(name: str, grid: Grid, found: ParsedColumns) -> Work[None]:
     """Where a whole column has the other mark, its 1,250 is a decimal like its 1,25."""
     mixed = np.flatnonzero((found.tally[Reading.OTHER_MARK] > 0) & found.numeric)
     if len(mixed):
@@ -134,7 +134,7 @@ def _reread_columns_of_other_mark(name: str, grid: Grid, found: Survey) -> Work[
 
 
 def odd_cell_notes(
-    grid: Grid, found: Survey, wanted: Bools, place: Callable[[int, int], str]
+    grid: Grid, found: ParsedColumns, wanted: Bools, place: Callable[[int, int], str]
 ) -> list[str]:
     """A sentence for each kind of odd cell in the wanted columns, with different examples."""
     notes = []

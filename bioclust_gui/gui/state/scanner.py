@@ -3,24 +3,24 @@
 from PySide6.QtCore import QObject, Signal
 
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.guide import Guide
+from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import AUTO
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.latest import Latest
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.pipeline.run import guide
 from bioclust_gui.pipeline.settings import PARAMETERS
 
 
-class Guidance(QObject):
+class Scanner(QObject):
     changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.guide: Guide | None = None
+        self.guide: ParameterScan | None = None
         self.trouble = ""
         self._document = document
-        self._inputs = Latest()
+        self._inputs = ChangeDetector()
         self._asked = False
         document.changed.connect(self._follow)
         document.guided.connect(self._take)
@@ -61,11 +61,11 @@ class Guidance(QObject):
             document.worker.submit("guide", work, self._finish, self._take, self._fail)
 
     def _take(self, event: object) -> None:
-        if isinstance(event, Guide):
+        if isinstance(event, ParameterScan):
             self.guide = event
             self.changed.emit()
 
-    def _finish(self, guide: Guide) -> None:
+    def _finish(self, guide: ParameterScan) -> None:
         message = self._document.message
         if guide.warning and not (message and (message.action or message.level != "note")):
             self._document.say(Message(guide.warning, "warning"))

@@ -11,9 +11,9 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring
 from bioclust_gui.gui.canvas.scene import Centres, Replay, Scene, result_centres
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.inquiry import Inquiry
-from bioclust_gui.gui.state.latest import Latest
+from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.worker import call
 from bioclust_gui.pipeline.axes import AxisKey, Plane, plane_for
 from bioclust_gui.pipeline.links import drawn_links
@@ -36,21 +36,23 @@ def _drawable_plane(prepared: Prepared, keys: tuple[AxisKey, AxisKey]) -> Work[P
     return plane
 
 
-class Director(QObject):
+class SceneBuilder(QObject):
     changed = Signal()
 
-    def __init__(self, document: Document, inquiry: Inquiry) -> None:
+    def __init__(self, document: Document, explainer: LinkExplainer) -> None:
         super().__init__(document)
         self.scene: Scene | None = None
         self.axes: tuple[AxisKey, AxisKey] | None = None
         self.colour: ColourKey = None
-        self._document, self._inquiry = document, inquiry
+        self._document, self._explainer = document, explainer
         self._plane: Plane | None = None
         self._replay: Replay | None = None
         self._fetched: dict[str, Any] = {}
-        self._inputs = {name: Latest() for name in ("plane", "colour", "links", "groups", "picked")}
+        self._inputs = {
+            name: ChangeDetector() for name in ("plane", "colour", "links", "groups", "picked")
+        }
         document.playback.moved.connect(self.refresh)
-        inquiry.changed.connect(self.refresh)
+        explainer.changed.connect(self.refresh)
 
     @property
     def notice(self) -> str:
@@ -134,7 +136,7 @@ class Director(QObject):
                 plane,
                 self._cluster_colouring(prepared),
                 centres or result_centres(plane, result),
-                chain=self._inquiry.explanation,
+                chain=self._explainer.explanation,
                 caption=plane.note,
             )
         else:
@@ -152,7 +154,7 @@ class Director(QObject):
             dimmed=scene.dimmed and not (other and document.ready),
             selected=self._fetched["picked"],
             edges=edges,
-            to_scale=bool(document.method and document.method.linkage),
+            to_scale=bool(document.method and document.method.connectivity),
         )
 
     def _scene_without_result(self, plane: Plane) -> Scene:
