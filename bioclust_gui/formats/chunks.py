@@ -13,8 +13,6 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CELLS_PER_PART = 80_000
-# Smaller tables are read in less time than it takes to load compiled code.
-LARGE_BYTES, LARGE_CELLS = 8_000_000, 1_500_000
 
 
 def parts_per_step() -> int:

@@ -42,15 +42,12 @@ def _cluster(data: bytes, method: str) -> None:
 
 def warm_up() -> None:
     """Run each method on a little data, which leaves its compiled kernels in the cache."""
-    from bioclust_gui.formats.tables import kernels
-
     random = np.random.default_rng(0)
     for method in METHODS:
         for rows, columns in ((300, 2), (3000, 2), (3000, 20)):
             points = random.normal(9, 1, (rows, columns)) + 9 * random.integers(3, size=(rows, 1))
             points[1, 0] = np.nan
             _cluster("\n".join(",".join(map(str, row)) for row in points.tolist()).encode(), method)
-        kernels.warm_up()  # for large files; after the first method, which is needed sooner
     letters = random.choice(list("ACGT"), (20, 100))
     _cluster("".join(f">{at}\n{''.join(row)}\n" for at, row in enumerate(letters)).encode(), AUTO)
 

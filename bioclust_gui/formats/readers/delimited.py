@@ -13,7 +13,7 @@ from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables import separator as separators
 from bioclust_gui.formats.tables import strings
-from bioclust_gui.formats.tables.records import Records, split, split_quickly
+from bioclust_gui.formats.tables.records import Records, split
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import tabulate
 
@@ -22,8 +22,7 @@ def read_records(source: Source, usual: str | None = None) -> Work[Records]:
     """Split at the separator that the user gave, the usual one, or else the one detected."""
     given = source.overrides.get("separator")
     separator = separators.named(given) if given else usual or separators.detect(source.top)
-    large = source.size > chunks.LARGE_BYTES and not source.preview
-    splitter = partial(split_quickly if large else split, separator=separator)
+    splitter = partial(split, separator=separator)
     texts, blocks = source.blocks(), []
     closed, rows, cells = True, 0, 0
 

@@ -1,7 +1,6 @@
 """A rectangle of cells as typed."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -41,12 +40,6 @@ class TextGrid:
             else:
                 parts.append(strings.take(cells, local[:, None] * step + wanted))
         return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
-
-    def blocks(self, columns: Ints) -> list[tuple[slice, Strings, Ints]]:
-        """Each block with the rows that it holds, and where those columns are in its rows."""
-        spans = (slice(*span) for span in pairwise(self._starts.tolist()))
-        places = self._kept[columns]
-        return [(rows, block, places) for rows, block in zip(spans, self._blocks, strict=True)]
 
     def is_ascii(self) -> bool:
         return all(strings.letters(block)[0].max(initial=0) < 128 for block in self._blocks)

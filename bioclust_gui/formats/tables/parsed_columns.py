@@ -8,11 +8,9 @@ import numpy as np
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
-from bioclust_gui.formats import chunks
 from bioclust_gui.formats.chunks import in_steps, positions, row_parts
 from bioclust_gui.formats.grid_table import Grid
-from bioclust_gui.formats.tables import decimals, numbers, strings
-from bioclust_gui.formats.tables.grid import TextGrid
+from bioclust_gui.formats.tables import decimals, numbers
 from bioclust_gui.formats.tables.numbers import Reading, Readings
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
@@ -85,34 +83,18 @@ def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColu
     values, readings = np.empty((grid.rows, width)), np.zeros((grid.rows, width), np.uint8)
     tally = np.zeros((len(Reading), width), np.int64)
 
-    def store(rows: slice, where: Ints | slice, cells: strings.Strings) -> Ints:
-        """Returns an index into the tally for each odd cell."""
-        values[rows].ravel()[where], found = numbers.parse(cells, decimal)
-        readings[rows].ravel()[where] = found
-        odd = np.flatnonzero(found)
-        places = odd if isinstance(where, slice) else where[odd]
-        return found[odd].astype(np.int64) * width + places % width
-
     def read_rows(rows: slice) -> Ints:
-        return store(rows, slice(None), grid.pick(positions(rows), columns))
-
-    def read_block(block: tuple[slice, strings.Strings, Ints]) -> Ints:
-        from bioclust_gui.formats.tables import kernels
-
-        rows, cells, places = block
-        left = kernels.read_numbers(cells, places, decimal, values[rows])
-        if not len(left):
-            return left
-        stride = len(cells) // (rows.stop - rows.start)
-        return store(rows, left, strings.take(cells, left // width * stride + places[left % width]))
+        """Returns an index into the tally for each odd cell."""
+        parsed, found = numbers.parse(grid.pick(positions(rows), columns), decimal)
+        values[rows], readings[rows] = parsed.reshape(-1, width), found.reshape(-1, width)
+        odd = np.flatnonzero(found)
+        return found[odd].astype(np.int64) * width + odd % width
 
     def count(odd: Ints) -> None:
         np.add.at(tally.ravel(), odd, 1)
 
     text = f"Reading the numbers of {name}"
-    if isinstance(grid, TextGrid) and values.size > chunks.LARGE_CELLS:
-        yield from in_steps(text, read_block, grid.blocks(columns), count)
-    elif width:
+    if width:
         yield from in_steps(text, read_rows, row_parts(grid.rows, width), count)
     tally[Reading.NUMBER] = grid.rows - tally.sum(axis=0)
     return ParsedColumns(columns, values, readings, tally, decimal)

@@ -45,13 +45,6 @@ class Records:
         return mark.join(self.cells(record)).strip(mark + " ")
 
 
-def split_quickly(text: bytes, separator: str) -> Lists:
-    from bioclust_gui.formats.tables import kernels
-
-    records = None if separator in SPACED else kernels.split(text, separator)
-    return split(text, separator) if records is None else records
-
-
 def split(text: bytes, separator: str) -> Lists:
     """Split whole lines. A quote counts only if it encloses a whole cell: 5" pot is plain text."""
     special = b"\r\n" + (b" \t" if separator in SPACED else separator.encode())

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats.chunks import LARGE_BYTES, in_steps, row_parts
+from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.tables import numbers, strings
 from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.writers.output_table import OutputTable, Part
+
+_SYNC_BYTES = 8_000_000  # past this, the disk works meanwhile instead of all at the end
 
 
 def write(path: Path, sheets: Iterable[OutputTable], verbatim: bool) -> Work[int]:
@@ -29,9 +31,7 @@ def write(path: Path, sheets: Iterable[OutputTable], verbatim: bool) -> Work[int
             nonlocal guarded, syncing
             file.write(encoded[0].data)
             guarded += encoded[1]
-            if (
-                file.tell() > LARGE_BYTES and syncing.done()
-            ):  # the disk works meanwhile, instead of all at the end
+            if file.tell() > _SYNC_BYTES and syncing.done():
                 syncing.result()
                 syncing = disk.submit(os.fsync, file.fileno())
 
