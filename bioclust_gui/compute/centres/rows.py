@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from bioclust_gui.compute.jit import kernel
+from bioclust_gui.compute.row_hash import row_hashes
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.core.arrays import Bools, Floats, Ints, read_only
 from bioclust_gui.core.errors import InputError, Remedy
@@ -38,21 +38,6 @@ def too_few_rows(k: int, distinct: int) -> InputError:
     )
 
 
-@kernel(_nrt=False)
-def _fingerprint(bits: Ints, prints: Ints, start: int, stop: int) -> None:
-    for row in range(start, stop):
-        mixed = np.uint64(0)
-        for column in range(bits.shape[1]):
-            value = bits[row, column]
-            if value == np.uint64(1 << 63):  # minus zero equals zero
-                value = np.uint64(0)
-            value += np.uint64(column + 1) * np.uint64(0x9E3779B97F4A7C15)
-            value = (value ^ (value >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-            value = (value ^ (value >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-            mixed += value ^ (value >> np.uint64(32))
-        prints[row] = mixed
-
-
 class Rows:
     def __init__(self, points: Floats) -> None:
         self.points = read_only(points)
@@ -62,13 +47,10 @@ class Rows:
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Bools]:
-        prints = np.empty(len(self), np.uint64)
-        bits = self.points.view(np.uint64)
-        pieces = spans(len(self), max(1, SPAN // bits.shape[1]))
-        each(lambda piece: _fingerprint(bits, prints, *piece), pieces)
-        order = prints.argsort()
-        prints = prints[order]
-        return order, np.concatenate(([True], prints[1:] != prints[:-1]))
+        hashes = row_hashes(self.points)
+        order = hashes.argsort()
+        hashes = hashes[order]
+        return order, np.concatenate(([True], hashes[1:] != hashes[:-1]))
 
     @property
     def order(self) -> Ints:

@@ -4,6 +4,7 @@ import numpy as np
 from numba import uint64
 
 from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.row_hash import hash_row
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.work import Progress, Work
@@ -26,11 +27,8 @@ def originals(points: Floats, rows: Ints, kept: int) -> Work[Ints]:
 def _look_up(bits: Ints, rows: Ints, kept: int, table: Ints) -> None:
     """Each slot of the table holds a row and how often it has been seen."""
     for at in range(len(rows)):
-        own, mixed = bits[rows[at]], uint64(0)
-        for value in own:
-            mixed = (mixed ^ value) * uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> uint64(32)
-        slot = mixed & uint64(len(table) - 1)
+        own = bits[rows[at]]
+        slot = hash_row(bits, np.int64(rows[at])) & uint64(len(table) - 1)
         while table[slot, 1]:
             other, column = bits[table[slot, 0]], 0
             while column < len(own) and own[column] == other[column]:
