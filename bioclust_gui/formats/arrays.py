@@ -1,24 +1,39 @@
-"""Grids over numpy arrays, which turn values into text only when it is asked for."""
+"""Grids over arrays, which turn values into text only when it is asked for."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bioclust_gui.core.arrays import Ints
+from bioclust_gui.core.dataset import Matrix
 
 if TYPE_CHECKING:
     from bioclust_gui.formats.tables.strings import Strings
 
 
 class MatrixGrid:
-    def __init__(self, values: NDArray[Any]) -> None:
+    """A numpy array or a csr_array."""
+
+    def __init__(self, values: Any) -> None:
         self._values = values
         self.rows, self.width = values.shape
 
     def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
-        return _as_text(self._values[rows if columns is None else np.ix_(rows, columns)])
+        values = self._values
+        if isinstance(values, np.ndarray):
+            return _as_text(values[rows if columns is None else np.ix_(rows, columns)])
+        if columns is None:
+            return _as_text(values[rows].toarray())
+        fewer_rows = len(rows) * self.width < len(columns) * self.rows
+        part = values[rows][:, columns] if fewer_rows else values[:, columns][rows]
+        return _as_text(part.toarray())
+
+    def transposed(self) -> "MatrixGrid":
+        turned = self._values.T
+        return MatrixGrid(turned if isinstance(turned, np.ndarray) else turned.tocsr())
 
     def is_ascii(self) -> bool:
         return True
@@ -41,6 +56,27 @@ class ColumnGrid:
 
     def is_ascii(self) -> bool:
         return all(_is_ascii(column) for column in self._columns if column.dtype.kind in "OUT")
+
+
+def text_grid(columns: Sequence[Sequence[str]]) -> ColumnGrid:
+    return ColumnGrid([np.array(texts, dtype=object) for texts in columns])
+
+
+@lru_cache(maxsize=16)
+def numbered(width: int) -> tuple[str, ...]:
+    """Names for the columns of an array."""
+    return tuple(f"column_{number}" for number in range(1, width + 1))
+
+
+def joined(left: Matrix, right: Matrix) -> Matrix:
+    """Side by side, and sparse if either is."""
+    if not left.shape[1] or not right.shape[1]:
+        return left if left.shape[1] else right
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        return np.hstack([left, right])
+    from scipy import sparse
+
+    return sparse.hstack([sparse.csr_array(left), sparse.csr_array(right)], format="csr")
 
 
 def _is_ascii(texts: NDArray[Any]) -> bool:

@@ -1,6 +1,7 @@
-"""Further annotations from a second table, such as a sample sheet, matched by ID."""
+"""Further annotations from a second table, such as a sample sheet, matched by ID or column name."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,8 +10,9 @@ from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
+from bioclust_gui.formats.arrays import joined
 from bioclust_gui.formats.chunks import positions, row_parts
-from bioclust_gui.formats.grid_table import GridTable, table_of
+from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
 from bioclust_gui.formats.tables import lookup, strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.names import made_distinct
@@ -20,42 +22,100 @@ from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 _KEY_SEARCH = 30
 
 
+@dataclass(frozen=True)
+class _Match:
+    """How a sheet fits one axis."""
+
+    axis: Literal["row", "column"]
+    ids: Strings
+    key: str  # the sheet's column
+    keys: Strings
+    row_of: Ints  # each ID's row in the sheet, or -1
+
+    @property
+    def overlap(self) -> float:
+        """Jaccard's index, so that a counter in the sheet that hits a few IDs counts for little."""
+        shared = len(np.unique(self.row_of[self.row_of >= 0]))
+        return shared / (len(self.ids) + len(self.keys) - shared)
+
+
 def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
-    """Add the sheet's other columns. What did not match is told at the end of the notes."""
-    if not dataset.id_column:
-        raise InputError(
-            f"{dataset.name} has no ID column to match {sheet.name} by. Choose one first.",
-            setting="id_column",
-        )
-    ours, theirs = table_of(dataset), table_of(sheet)
-    ids = ours.column(dataset.id_column)
-    key = _key_column(ids, sheet)
-    keys = theirs.column(key)
-    row_of = _find(ids, keys)
-    added = [name for name in sheet.names if name != key]
-    if row_of.max() < 0:
-        raise InputError(
-            f"No column of {sheet.name} holds any ID of {dataset.name}, such as "
-            f"{quoted(ids[0].as_py())}. Check the sheet and the ID column."
-        )
+    """Add the sheet's other columns to the rows or to the columns, whichever it names.
+
+    What did not match is told at the end of the notes.
+    """
+    match = _best_match(dataset, sheet)
+    added = [name for name in sheet.names if name != match.key]
     if not added:
         raise InputError(f"{sheet.name} has no column besides its IDs, so it adds nothing.")
+    grid = _matched_cells(sheet, added, match.row_of)
+    dataset = replace(
+        dataset,
+        attached=(*dataset.attached, *sheet.inputs),
+        notes=(*dataset.notes, *_report(sheet.name, len(added), match)),
+    )
+    if match.axis == "column":
+        return replace(dataset, column_table=_extended(column_table_of(dataset), grid, added))
+    table = _extended(table_of(dataset), grid, added)
+    renamed = dict(zip(added, table.names[-len(added) :], strict=True))
+    numeric = [name for name in sheet.numeric if name in renamed]
+    values = sheet.numbers(numeric)[match.row_of]
+    values[match.row_of < 0] = np.nan
+    new = tuple(renamed[name] for name in numeric)
+    return replace(
+        dataset,
+        table=table,
+        matrix=joined(dataset.matrix, values),
+        matrix_columns=dataset.matrix_columns + new,
+        numeric=dataset.numeric + new,
+    )
+
+
+def _best_match(dataset: Dataset, sheet: Dataset) -> _Match:
+    ours, matches = table_of(dataset), []
+    if dataset.id_column:
+        matches.append(_match("row", ours.column(dataset.id_column), sheet))
+    if dataset.measurements:
+        headers = strings.from_texts(ours.headers_of(dataset.measurements))
+        matches.append(_match("column", headers, sheet))
+    best = max(matches, key=lambda match: match.overlap, default=None)
+    if best and best.overlap:
+        return best
+    if not dataset.id_column:
+        raise InputError(
+            f"{sheet.name} names no column of {dataset.name}, which has no ID column to match its "
+            "rows by. Choose one first.",
+            setting="id_column",
+        )
+    examples = " or ".join(quoted(match.ids[0].as_py()) for match in matches)
+    raise InputError(
+        f"No column of {sheet.name} holds any ID or column name of {dataset.name}, such as "
+        f"{examples}. Check the sheet and the ID column."
+    )
+
+
+def _match(axis: Literal["row", "column"], ids: Strings, sheet: Dataset) -> _Match:
+    key = _key_column(ids, sheet)
+    keys = table_of(sheet).column(key)
+    return _Match(axis, ids, key, keys, _find(ids, keys))
+
+
+def _extended(table: GridTable | None, grid: TextGrid, added: list[str]) -> GridTable:
+    if table is None:
+        return GridTable((grid,), tuple(added))
+    return GridTable((*table.grids, grid), made_distinct([*table.names, *added]), table.headers)
+
+
+def _matched_cells(sheet: Dataset, added: list[str], row_of: Ints) -> TextGrid:
+    theirs = table_of(sheet)
     columns = np.array([theirs.position[name] for name in added])
 
     def block(rows: Ints) -> Strings:
-        order = np.arange(len(rows))[:, None] * len(sheet.names) + columns
-        cells = strings.take(theirs.pick(np.maximum(rows, 0)), order)
+        cells = theirs.pick(np.maximum(rows, 0), columns)
         return strings.blanked(cells, np.repeat(rows < 0, len(added)))
 
-    parts = row_parts(dataset.rows, len(sheet.names))
-    grid = TextGrid([block(row_of[positions(part)]) for part in parts], len(added))
-    names = made_distinct([*dataset.names, *added])
-    return replace(
-        dataset,
-        table=GridTable((*ours.grids, grid), names, ours.headers),
-        attached=(*dataset.attached, *sheet.inputs),
-        notes=(*dataset.notes, *_report(sheet.name, key, len(added), ids, keys, row_of)),
-    )
+    parts = row_parts(len(row_of), len(added))
+    return TextGrid([block(row_of[positions(part)]) for part in parts], len(added))
 
 
 def _key_column(ids: Strings, sheet: Dataset) -> str:
@@ -78,17 +138,19 @@ def _find(ids: Strings, keys: Strings) -> Ints:
     return found
 
 
-def _report(
-    name: str, key: str, added: int, ids: Strings, keys: Strings, row_of: Ints
-) -> list[str]:
+def _report(name: str, added: int, match: _Match) -> list[str]:
+    axis, ids, keys, row_of = match.axis, match.ids, match.keys, match.row_of
     first = _find(keys, keys)
     repeated = np.unique(first[(first >= 0) & (first != np.arange(len(keys)))])
     used = np.zeros(len(keys), np.bool_)
     used[row_of[row_of >= 0]] = True
     shared = np.flatnonzero(np.bincount(row_of[row_of >= 0], minlength=len(keys)) > 1)
-    notes = [f"Attached {counted(added, 'column')} from {name}, matched by its column {key}."]
+    notes = [
+        f"Attached {counted(added, 'column')} from {name} to the {axis}s, "
+        f"matched by its column {match.key}."
+    ]
     for sentence, noun, texts, rows in (
-        ("No match in the sheet for {}: {}.", "row", ids, np.flatnonzero(row_of < 0)),
+        ("No match in the sheet for {}: {}.", axis, ids, np.flatnonzero(row_of < 0)),
         (
             "No match in the data for {}: {}.",
             "ID",
@@ -97,7 +159,7 @@ def _report(
         ),
         ("The sheet repeats {}, and only the first is used: {}.", "ID", keys, repeated),
         (
-            "The data repeats {}, and all those rows get the same annotations: {}.",
+            f"The data repeats {{}}, and all those {axis}s get the same annotations: {{}}.",
             "ID",
             keys,
             shared,

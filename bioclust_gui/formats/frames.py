@@ -12,7 +12,7 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.formats.arrays import ColumnGrid
 from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.tables.grid import TextGrid
-from bioclust_gui.formats.tables.interpret import described, interpret, no_numbers
+from bioclust_gui.formats.tables.interpret import interpret, no_numbers, oriented
 from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, parse_columns
 from bioclust_gui.formats.tables.table import Table
@@ -27,13 +27,13 @@ def from_frame(name: str, frame: Any, overrides: Mapping[str, Any]) -> Work[Data
         raise InputError("Each column must be a plain list of values, and all of the same length.")
     grid = ColumnGrid(columns)
     table = Table(header, TextGrid([], grid.width), id_column=0 if indexed else None)
-    if overrides.get("transpose") or overrides.get("kind") == "distances":
+    if overrides.get("kind") == "distances":
         parts = row_parts(grid.rows, grid.width)
         table.grid = TextGrid([grid.pick(positions(part)) for part in parts], grid.width)
-        dataset = yield from interpret(name, table, {"kind": "table", **overrides}, whole=True)
+        dataset = yield from interpret(name, table, overrides, whole=True)
     else:
         found = yield from _parse_columns(name, grid, columns)
-        dataset = yield from described(name, table, grid, found, overrides)
+        dataset = yield from oriented(name, table, grid, found, overrides)
     if dataset.kind == "table" and not dataset.numeric:
         raise no_numbers(f"The {name}")
     return dataset

@@ -12,7 +12,7 @@ from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
-from bioclust_gui.formats.arrays import ColumnGrid
+from bioclust_gui.formats.arrays import text_grid
 from bioclust_gui.formats.chunks import row_parts
 from bioclust_gui.formats.grid_table import GridTable
 from bioclust_gui.formats.tables import strings
@@ -25,7 +25,7 @@ _ROUNDING = 1e-6
 
 def of_ids(name: str, ids: Sequence[str]) -> Dataset:
     """A dataset whose only column names its rows."""
-    grid = ColumnGrid([np.array(ids, dtype=object)])
+    grid = text_grid([ids])
     return Dataset(name, GridTable((grid,), ("id",)), np.empty((len(ids), 0)), (), "id")
 
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import drain
-from bioclust_gui.formats.arrays import MatrixGrid
+from bioclust_gui.formats.arrays import MatrixGrid, numbered
 from bioclust_gui.formats.grid_table import GridTable
 
 
@@ -32,43 +30,42 @@ def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") ->
 
         if array.shape[0] != array.shape[1]:
             raise matrix.not_square("The array", *array.shape)
-        dataset = drain(matrix.from_square(name, np.array(array, np.float64, order="C")))
+        square = array if isinstance(array, np.ndarray) else array.toarray()
+        dataset = drain(matrix.from_square(name, np.array(square, np.float64, order="C")))
         return replace(
             dataset, source=replace(dataset.source, overrides=overrides, from_file=False)
         )
-    transposed = bool(overrides.get("transpose"))
-    array = array.T if transposed else array
-    features = names = _numbered(array.shape[1])
-    id_column = overrides.get("id_column") or None
-    if id_column:
-        from bioclust_gui.formats.tables.roles import find_column
-
-        id_column = names[find_column(names, id_column, "The array")]
-        features = tuple(other for other in names if other != id_column)
-    return Dataset(
+    names, dense = numbered(array.shape[1]), isinstance(array, np.ndarray)
+    dataset = Dataset(
         name,
         GridTable((MatrixGrid(array),), names),
-        np.ascontiguousarray(array, np.float64),
+        np.ascontiguousarray(array, np.float64) if dense else array.astype(np.float64, copy=False),
         names,
-        id_column,
+        None,
         numeric=names,
-        measurements=features,
-        features=features,
+        measurements=names,
+        features=names,
         source=Provenance(overrides=overrides, from_file=False),
-        transposed=transposed,
     )
+    if overrides.get("transpose"):
+        from bioclust_gui.formats.transpose import transposed
+
+        dataset = drain(transposed(dataset))
+    if overrides.get("id_column"):
+        from bioclust_gui.formats.tables.roles import find_column
+
+        id_column = dataset.names[find_column(dataset.names, overrides["id_column"], "The array")]
+        others = tuple(other for other in dataset.names if other != id_column)
+        dataset = replace(dataset, id_column=id_column, measurements=others, features=others)
+    return dataset
 
 
-@lru_cache(maxsize=16)
-def _numbered(width: int) -> tuple[str, ...]:
-    return tuple(f"column_{number}" for number in range(1, width + 1))
-
-
-def _as_matrix(data: Any) -> NDArray[Any]:
+def _as_matrix(data: Any) -> Any:
+    """A numpy array, or a csr_array if the data is sparse."""
     try:
         if hasattr(data, "mask") and isinstance(data, np.ndarray):
             data = np.ma.filled(data.astype(np.float64), np.nan)
-        array = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
+        array = _as_csr(data) if hasattr(data, "tocsr") else np.asarray(data)
         if array.dtype.kind in "OUS":
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -78,6 +75,16 @@ def _as_matrix(data: Any) -> NDArray[Any]:
             "The data must be a table of real numbers with rows of equal length, a data frame, "
             "or the path of a file."
         )
-    if not array.size:
+    if 0 in array.shape:
         raise InputError("The array is empty. Give at least one row and one column.")
     return array if array.ndim == 2 else array[:, None]
+
+
+def _as_csr(data: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    array = csr_array(data.reshape(-1, 1) if data.ndim == 1 else data)
+    if not array.has_canonical_format:  # scipy would put the caller's own arrays in order
+        array = array.copy()
+        array.sum_duplicates()
+    return array

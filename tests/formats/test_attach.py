@@ -1,5 +1,5 @@
 import pytest
-from files_support import column, exported, labelled, opened
+from files_support import column, exported, labelled, opened, values
 
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.formats.attach import attach
@@ -45,3 +45,22 @@ def test_exact_case_wins():
 def test_useless_sheets(sheet, data, cause):
     with pytest.raises(InputError, match=cause):
         attached(sheet, data)
+
+
+def test_attached_numbers_can_be_plotted_but_are_not_clustered():
+    dataset = attached("id;x;site\nc;1,5;n\na;2,25;s\n")
+    assert (dataset.numeric, dataset.features) == (("x", "x_2"), ("x",))
+    assert values(dataset, dataset.numeric) == [[1, 2.25], [2, None], [3, 1.5], [4, None]]
+    assert any("to the rows" in note for note in dataset.notes)
+
+
+def test_sheet_that_names_the_columns_although_its_counter_hits_some_ids():
+    data = "gene_id,wt,ko,other\n" + "".join(f"{at},{at}.5,2,3\n" for at in range(1, 9))
+    dataset = attached('"","sample","group"\n"1","KO","sick"\n"2","wt","well"\n', data)
+    dataset = attach(dataset, opened("sample,dose\nother,5\nwt,6\n"))
+    facts, rows = dataset.column_table, [0, 1, 2]
+    assert dataset.names == ("gene_id", "wt", "ko", "other")
+    assert facts.text("group", rows) == ["well", "sick", ""]
+    assert facts.text("dose", rows) == ["6", "", "5"]
+    assert "to the columns" in dataset.notes[-2]
+    assert dataset.notes[-1] == "No match in the sheet for 1 column: “ko”."

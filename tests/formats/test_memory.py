@@ -6,7 +6,9 @@ import pandas as pd
 import polars as pl
 import pytest
 from files_support import column, exported, labelled, typed, values
+from scipy import sparse
 
+from bioclust_gui import cluster
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.formats.memory import from_memory
 
@@ -94,3 +96,20 @@ def test_looking_cells_up():
     assert np.flatnonzero(cells.contains("g", "É")).tolist() == [0, 3]
     assert np.flatnonzero(cells.among("g", ["B", "z"])).tolist() == [1, 4]
     assert cells.text("g", np.array([4, 0, 4])) == ["b", "é", "b"]
+
+
+@pytest.mark.parametrize("options", [{}, {"transpose": True}, {"id_column": "column_2"}])
+@pytest.mark.parametrize("make", [sparse.csr_array, sparse.csc_matrix, sparse.lil_matrix])
+def test_sparse_input_stays_sparse_and_clusters_like_dense(make, options):
+    counts = np.random.default_rng(0).poisson(0.6, (40, 12))
+    dataset = from_memory(make(counts), options)
+    assert isinstance(dataset.matrix, sparse.csr_array)
+    assert typed(dataset) == typed(from_memory(counts, options))
+    labels = [cluster(data, k=3, **options).labels for data in (make(counts), counts)]
+    assert np.array_equal(*labels)
+
+
+def test_sparse_entries_that_repeat_are_summed_in_a_copy():
+    given = sparse.csr_array(([1.0, 2.0, 4.0], [1, 0, 1], [0, 3, 3]), shape=(2, 2))
+    assert values(from_memory(given, {})) == [[2, 5], [0, 0]]
+    assert given.indices.tolist() == [1, 0, 1]

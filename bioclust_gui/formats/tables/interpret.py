@@ -10,17 +10,17 @@ from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats import limits, matrix
-from bioclust_gui.formats.chunks import in_steps, row_parts
+from bioclust_gui.formats import matrix
+from bioclust_gui.formats.arrays import text_grid
+from bioclust_gui.formats.chunks import row_parts
 from bioclust_gui.formats.grid_table import Grid, GridTable
 from bioclust_gui.formats.tables import decimals, roles, strings
 from bioclust_gui.formats.tables import names as naming
-from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, odd_cell_notes, parse_columns
 from bioclust_gui.formats.tables.roles import Roles
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
-from bioclust_gui.formats.wording import some
+from bioclust_gui.formats.transpose import repeated_name_notes, transposed
 
 
 def without_blank_columns(table: Table) -> Work[None]:
@@ -36,6 +36,9 @@ def without_blank_columns(table: Table) -> Work[None]:
     if 0 < len(blank) < table.grid.width:
         kept = np.setdiff1d(np.arange(table.grid.width), blank)
         table.header, table.grid = [table.header[at] for at in kept], table.grid.only(kept)
+        table.about_columns = [
+            (label, [facts[at] for at in kept]) for label, facts in table.about_columns
+        ]
         table.notes.append(f"Skipped {counted(len(blank), 'blank column')}.")
 
 
@@ -54,15 +57,29 @@ def interpret(name: str, table: Table, overrides: Mapping[str, Any], whole: bool
         square = yield from matrix.from_table(name, table, found, overrides, whole)
         if square:
             return square
-    if overrides.get("transpose"):
-        table = yield from transposed(name, table, found, overrides)
-        found = yield from parse_columns(name, table.grid, found.decimal)
-        if overrides.get("id_column") not in table.header:
-            overrides = {**overrides, "id_column": None}
-    return (yield from described(name, table, table.grid, found, overrides))
+    return (yield from oriented(name, table, table.grid, found, overrides))
 
 
-def described(
+def oriented(
+    name: str, table: Table, grid: Grid, found: ParsedColumns, overrides: Mapping[str, Any]
+) -> Work[Dataset]:
+    """The data set, transposed if that was asked for. The chosen ID may be on either axis."""
+    if not overrides.get("transpose"):
+        return (yield from _described(name, table, grid, found, overrides))
+    wanted = overrides.get("id_column")
+    before = wanted if wanted in (*naming.made_distinct(table.header), "") else None
+    dataset = yield from _described(name, table, grid, found, {"id_column": before})
+    if not dataset.measurements:
+        raise no_numbers(name)
+    dataset = yield from transposed(dataset)
+    if wanted not in dataset.table.headers:
+        return dataset
+    id_column = dataset.names[dataset.table.headers.index(wanted)]
+    features = tuple(other for other in dataset.features if other != id_column)
+    return replace(dataset, id_column=id_column, features=features)
+
+
+def _described(
     name: str, table: Table, grid: Grid, found: ParsedColumns, overrides: Mapping[str, Any]
 ) -> Work[Dataset]:
     """Give the columns their roles and say what was odd about their cells."""
@@ -80,72 +97,31 @@ def described(
         return f"row {row + 1:,}{label and ', ' + label}, column {names[column]}"
 
     odd = odd_cell_notes(grid, found, np.isin(found.columns, chosen.measurements), place)
-    renamed = [new for old, new in zip(headers, names, strict=True) if old.strip() != new]
-    if renamed:
-        table.notes.append(f"Repeated column names are shown with a number: {some(renamed)}.")
+    table.notes += repeated_name_notes(cells)
     return Dataset(
         name,
         cells,
         found.values,
-        _named(names, found.columns.tolist()),
+        cells.named(found.columns.tolist()),
         id_column,
-        numeric=_named(names, found.columns[found.numeric].tolist()),
-        measurements=_named(names, chosen.measurements),
-        features=_named(names, chosen.features),
+        numeric=cells.named(found.columns[found.numeric].tolist()),
+        measurements=cells.named(chosen.measurements),
+        features=cells.named(chosen.features),
+        column_table=_column_table(table, chosen.measurements),
         notes=(*table.notes, *chosen.notes, *odd),
         doubts=(*table.doubts, *chosen.doubts),
         left_out=tuple(table.left_out),
         source=Provenance(detected=table.detected, sheets=table.sheets),
-        transposed=bool(overrides.get("transpose")),
-        linear_channels=_named(names, sorted(table.linear_channels)),
+        linear_channels=cells.named(sorted(table.linear_channels)),
     )
 
 
-def transposed(
-    name: str, table: Table, found: ParsedColumns, overrides: Mapping[str, Any]
-) -> Work[Table]:
-    """The measurements become the rows, and the IDs the names of the columns."""
-    names, grid = naming.made_distinct(table.header), table.grid
-    limits.COLUMNS.check(f"Once transposed, {name}", grid.rows)
-    if overrides.get("id_column") not in (*names, ""):
-        overrides = {**overrides, "id_column": None}
-    chosen = _roles(name, names, table, grid, found, overrides)
-    columns, rows = np.array(chosen.measurements, np.int64), np.arange(grid.rows)
-    if not len(columns):
-        raise no_numbers(name)
-    about = [("sample", list(naming.filled_in(table.header))), *table.about_columns]
-    labels = [""] * grid.rows
-    if chosen.id_column is not None:
-        labels = grid.column(chosen.id_column).to_pylist()
-
-    def turn(part: slice) -> strings.Strings:
-        some_columns = columns[part]
-        order = np.arange(grid.rows * len(some_columns)).reshape(grid.rows, -1).T
-        facts = strings.from_texts(texts[at] for at in some_columns for _, texts in about)
-        body = strings.take(grid.pick(rows, some_columns), order)
-        return strings.side_by_side([facts, body], len(some_columns))
-
-    blocks: list[strings.Strings] = []
-    yield from in_steps("Transposing", turn, row_parts(len(columns), grid.rows), blocks.append)
-    header = [label for label, _ in about] + [
-        label if label.strip() else f"row_{row}" for row, label in enumerate(labels, 1)
-    ]
-    decoys = {len(about) + row for note in table.left_out for row in note.rows.tolist()}
-    gone = set(range(len(names))) - {*chosen.measurements, chosen.id_column}
-    if gone:
-        listed = some(_named(names, sorted(gone)))
-        table.notes.append(f"Only measurements are transposed, which leaves out {listed}.")
-    return replace(
-        table,
-        header=header,
-        grid=TextGrid(blocks, len(header)),
-        id_column=0,
-        bookkeeping={*range(len(about)), *decoys},
-        measurements=set(range(len(about), len(header))) - decoys,
-        zero_is_missing=set(range(len(about), len(header))) if table.zero_is_missing else set(),
-        linear_channels=set(),
-        left_out=[],
-    )
+def _column_table(table: Table, measurements: Sequence[int]) -> GridTable | None:
+    if not table.about_columns or not measurements:
+        return None
+    labels = [label for label, _ in table.about_columns]
+    grid = text_grid([[facts[at] for at in measurements] for _, facts in table.about_columns])
+    return GridTable((grid,), naming.made_distinct(labels), naming.filled_in(labels))
 
 
 def no_numbers(name: str) -> InputError:
@@ -171,10 +147,6 @@ def _roles(
     return roles.assign(
         names, grid, found, id_column, wanted != "", bookkeeping, table.measurements
     )
-
-
-def _named(names: Sequence[str], columns: Sequence[int]) -> tuple[str, ...]:
-    return tuple(names[at] for at in columns)
 
 
 def _blank_zeros(found: ParsedColumns, columns: set[int]) -> Work[None]:

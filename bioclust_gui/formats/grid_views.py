@@ -1,0 +1,64 @@
+"""Grids that show another grid's cells in a new arrangement, without copying them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bioclust_gui.core.arrays import Ints
+from bioclust_gui.formats.arrays import MatrixGrid
+from bioclust_gui.formats.chunks import positions, row_parts
+from bioclust_gui.formats.grid_table import Grid, GridTable
+
+if TYPE_CHECKING:
+    from bioclust_gui.formats.tables.strings import Strings
+
+
+class _ColumnSubset:
+    def __init__(self, whole: Grid, columns: Ints) -> None:
+        self._whole, self._columns = whole, columns
+        self.rows, self.width = whole.rows, len(columns)
+
+    def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
+        return self._whole.pick(rows, self._columns if columns is None else self._columns[columns])
+
+    def is_ascii(self) -> bool:
+        from bioclust_gui.formats.tables import strings
+
+        parts = (self.pick(positions(part)) for part in row_parts(self.rows, self.width))
+        return self._whole.is_ascii() or all(
+            strings.letters(cells)[0].max(initial=0) < 128 for cells in parts
+        )
+
+
+class _Transposed:
+    def __init__(self, original: Grid) -> None:
+        self.original = original
+        self.rows, self.width = original.width, original.rows
+
+    def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
+        from bioclust_gui.formats.tables import strings
+
+        columns = np.arange(self.width) if columns is None else columns
+        order = np.arange(len(rows) * len(columns)).reshape(len(columns), len(rows)).T
+        return strings.take(self.original.pick(columns, rows), order)
+
+    def is_ascii(self) -> bool:
+        return self.original.is_ascii()
+
+
+def column_subset(table: GridTable, names: Sequence[str]) -> Grid:
+    """Those columns. Where they are one of the table's grids, it is that grid, so views of views
+    do not pile up."""
+    columns, start = np.array([table.position[name] for name in names], np.int64), 0
+    for grid in table.grids:
+        if np.array_equal(columns, np.arange(start, start + grid.width)):
+            return grid
+        start += grid.width
+    return _ColumnSubset(table, columns)
+
+
+def transposed_grid(grid: Grid) -> Grid:
+    if isinstance(grid, MatrixGrid):
+        return grid.transposed()
+    return grid.original if isinstance(grid, _Transposed) else _Transposed(grid)
