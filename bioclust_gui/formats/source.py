@@ -18,7 +18,10 @@ BLOCK = 1 << 21
 TOP_BLOCK = 1 << 17
 TOP_LINES = 4  # besides comments; few, since a line of a wide table fills a megabyte
 TOP_MOST = 1 << 24
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# charset-normalizer prefers what reads as prose, which garbles a table with one µ. Given a single
+# character to judge that by, it goes by what decodes. Only UTF-16 has zero bytes.
+_NARROW: dict[str, Any] = {"cp_isolation": ["utf_8", "cp1252"], "steps": 1, "chunk_size": 1}
+_WIDE: dict[str, Any] = {"cp_isolation": ["utf_16", "utf_16_le", "utf_16_be"]}
 
 
 class Source:
@@ -108,11 +111,10 @@ class Source:
         if not self.encoding:
             from charset_normalizer import from_bytes
 
-            # Tables are not prose, so none is turned down for looking untidy.
-            if len(sample) >= TOP_BLOCK and b"\0" not in sample:  # it may stop inside a character
+            wide = b"\0" in sample
+            if len(sample) >= TOP_BLOCK and not wide:  # it may stop inside a character
                 sample = sample.rstrip(bytes(range(128, 256)))
-            matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=100)
-            match = min(matches, key=_unlikeliness, default=None)
+            match = from_bytes(sample, threshold=100, **(_WIDE if wide else _NARROW)).best()
             if match is None:
                 raise self._not_text()
             self.encoding = match.encoding.replace("_", "-")
@@ -134,13 +136,6 @@ class Source:
         )
 
 
-def _unlikeliness(match: Any) -> tuple[bool, bool]:
-    """The library ranks by language, which a table of numbers with one µ does not have."""
-    text = str(match)
-    has_lines = "\0" not in text and ("\n" in text or "\r" in text)
-    return not has_lines, "utf_8" not in match.could_be_from_charset
-
-
 def _is_binary(sample: bytes) -> bool:
     controls = len(sample) - len(sample.translate(None, bytes([*range(9), *range(14, 26)])))
     return controls > 2 + len(sample) // 50
@@ -148,13 +143,14 @@ def _is_binary(sample: bytes) -> bool:
 
 def _last_record_end(text: bytes) -> int:
     """Where the last whole line ends, stepping back out of a quoted cell that spans lines."""
-    mark = b"\n" if b"\n" in text else b"\r"
-    last = end = text.rfind(mark, 0, len(text) - (mark == b"\r")) + 1
-    quotes = np.count_nonzero(np.frombuffer(text, np.uint8, end) == ord('"')) if b'"' in text else 0
-    for _ in range(100):  # stray quotes may never pair up
-        if quotes % 2 == 0:
-            return end if end or len(text) < 2 * limits.CELL_BYTES.most else last
-        earlier = text.rfind(mark, 0, text.rfind(b'"', 0, end)) + 1
-        quotes -= text.count(b'"', earlier, end)
-        end = earlier
-    return last
+    last = max(text.rfind(b"\n"), text.rfind(b"\r", 0, len(text) - 1)) + 1  # \n may follow
+    if b'"' not in text:
+        return last
+    data = np.frombuffer(text, np.uint8, last)
+    quoted = data == ord('"')
+    if np.count_nonzero(quoted) % 2 == 0:
+        return last
+    ends = np.flatnonzero((data == ord("\n")) | (data == ord("\r")))
+    ends = ends[np.searchsorted(np.flatnonzero(quoted), ends) % 2 == 0]
+    end = int(ends[-1]) + 1 if len(ends) else 0
+    return end if last - end < 2 * limits.CELL_BYTES.most else last  # a stray quote never closes

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import random
 import subprocess
 import sys
 
@@ -89,6 +90,39 @@ def test_wide_table(tmp_path):
 def test_accents_in_a_line_longer_than_the_sample():
     for pad in ("", "a"):
         assert opened(f"id,x\r{pad}{'é' * 200_000},1\r").row_names([0]) == [pad + "é" * 200_000]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("name", ["µ", "°C", "area µm²", "Größe", "±", "Å", "‰", "São Tomé"])
+def test_one_accent_among_numbers(name, encoding):
+    for rows in (1, 2, 50):
+        text = f"x,{name}\n" + "1.5,20\n" * rows
+        assert opened(text.encode(encoding)).names == ("x", name)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_valid_csv_is_read_as_the_csv_module_reads_it(line_end, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK", 61)
+    chance = random.Random(0)
+    pieces = [*'\n\n,,"# 15w', "\r\n", "2.5", '"\n' * 120]
+    for _ in range(60):
+        texts = ["".join(chance.choices(pieces, k=chance.randrange(7))) for _ in range(24)]
+        rows = [[f"r{at}", texts[at], f"{at}.5", "7", texts[at + 12]] for at in range(12)]
+        lines = [io.StringIO(newline="") for _ in range(13)]
+        for line, row in zip(lines, [["id", "note", "x", "y", "more"], *rows], strict=True):
+            csv.writer(line).writerow(row)
+        text = "".join(line.getvalue()[:-2] + line_end for line in lines)
+        assert typed(opened(text)) == rows, text
+
+
+@pytest.mark.parametrize("blank", [" ", "\t", "  ", "\r\n", "\u00a0", "\u3000", "\u200b", "\x0b"])
+def test_formula_behind_white_space_is_guarded(blank, tmp_path):
+    guarded = [blank + cell for cell in ("=1+1", "=5", "@SUM(A1)", "+A1", "-2+3")]
+    plain = [blank + cell for cell in ("-1.5", "+/-", "word", "é=1")]
+    rows = "".join(f'"{cell}",{at}.5\n' for at, cell in enumerate(guarded + plain))
+    result = labelled(opened(f'"{blank}=A1",x\n' + rows))
+    found = [row[0] for row in exported(result, tmp_path / "out.csv")]
+    assert found == ["'" + cell for cell in [f"{blank}=A1", *guarded]] + plain
 
 
 def test_other_encodings_are_the_users_choice():

@@ -1,6 +1,7 @@
 """Splitting text into records: lists of cells, of any length, one for each line."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -15,8 +16,6 @@ SPACED = (" ", ALIGNED)
 # While a line is split, bytes that UTF-8 never uses stand in for what is inside quotes.
 _STAND_INS = b"\xf8\xf9\xfa\xfb"
 _BREAK, _NOTHING = b"\xfe", b"\xff"
-# What lies between two ditto marks, or two stray quotes in a TSV, is rows and not one long cell.
-_ROWS = r"(?=[{0}\r\n].*[{0}\n]\Z).*{0}-?\d|.*(?={0})\t-?\d[\d.]*[\t\r\n]"
 
 
 class Records:
@@ -86,14 +85,43 @@ def _unquote(text: bytes, special: bytes, stand_ins: bytes) -> tuple[bytes, bool
     contents = inside.translate(bytes.maketrans(special, stand_ins)).split(_BREAK)
     if spaced:
         contents = [content or _NOTHING for content in contents]
-    elif b"\n" in inside:
-        rows = re.compile(_ROWS.format(f"\\x{special[-1]:02x}").encode(), re.DOTALL).match
-        contents = [
-            b'"' + raw + b'"' if b"\n" in raw and rows(raw) else content
-            for raw, content in zip(pieces[1::2], contents, strict=True)
-        ]
+    elif b"\n" in inside or b"\r" in inside:
+        for at in _stray_pairs(pieces, special[-1:]):
+            contents[at] = b'"' + pieces[2 * at + 1] + b'"'
     pieces[1::2] = contents
     return b"".join(pieces), True
+
+
+def _stray_pairs(pieces: list[bytes], separator: bytes) -> Iterator[int]:
+    """The quoted stretches that are no cell, but whole rows between two ditto marks.
+
+    Every line that they touch must be a full row as it stands, and the first like the last.
+    Tab-separated text has no standard for quotes, so there they need not be alone in their cells.
+    `pieces` are the stretches outside and inside quotes in turn.
+    """
+    outside, end, usual = b"".join(pieces[::2]).replace(b"\r", b"\n"), 0, 0
+    for at, inside in enumerate(pieces[1::2]):
+        end += len(pieces[2 * at])
+        lines = re.split(rb"\r\n|[\r\n]", inside)
+        if len(lines) == 1 or not re.search(re.escape(separator) + rb"\s*-?\d", inside):
+            continue
+        alone = lines[0][:1] in (b"", separator) and lines[-1][-1:] in (b"", separator)
+        if alone or separator == b"\t":
+            if not usual:
+                widths = Counter(line.count(separator) for line in outside.split(b"\n") if line)
+                usual = max(widths, key=lambda width: width * widths[width], default=0)
+            stop = outside.find(b"\n", end)
+            lines[0] = outside[outside.rfind(b"\n", 0, end) + 1 : end] + lines[0]
+            lines[-1] += outside[end : stop if stop >= 0 else None]
+            full = all(line.count(separator) == usual for line in lines)
+            if full and _kinds(lines[0], separator) == _kinds(lines[-1], separator):
+                yield at
+
+
+def _kinds(line: bytes, separator: bytes) -> list[tuple[bool, bool]]:
+    """Whether each cell is filled, and whether it looks like a number."""
+    cells = line.split(separator)
+    return [(bool(cell), bool(re.fullmatch(rb"[-+\d., ]+|NA", cell))) for cell in cells]
 
 
 def padded(records: Lists, width: int) -> strings.Strings:

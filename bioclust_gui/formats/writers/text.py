@@ -19,6 +19,9 @@ from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.writers.output_table import OutputTable, Part
 
 _SYNC_BYTES = 8_000_000  # past this, the disk works meanwhile instead of all at the end
+# Spreadsheets may trim these before they look for a formula.
+_BLANK = r"[\pZ\p{Cc}\p{Cf}]"
+_SUSPECT = b"=@+-" + bytes([*range(33), *range(127, 256)])  # first bytes
 
 
 def write(path: Path, sheets: Iterable[OutputTable], verbatim: bool) -> Work[int]:
@@ -70,14 +73,14 @@ def _lines(part: Part, separator: str, verbatim: bool) -> tuple[NDArray[np.uint8
 
 def _guard(cells: Strings, values: Floats | None) -> tuple[Strings, int]:
     """Put an apostrophe before whatever a spreadsheet would run as a formula."""
-    suspect = strings.starts_with(cells, b"=@+-")
-    where = np.flatnonzero(suspect if values is None else suspect & np.isnan(values).ravel())
+    where = np.arange(len(cells)) if values is None else np.flatnonzero(np.isnan(values))
+    data, edges = strings.letters(cells)
+    where = where[strings.bytes_among(data, edges[where], _SUSPECT)]
     if len(where):
-        texts = strings.take(cells, where)
-        worded = np.flatnonzero(
-            np.isnan(numbers.parse(texts)[0]) | strings.starts_with(texts, b"=")
-        )
-        where, texts = where[worded], strings.take(texts, worded)
+        texts = pc.replace_substring_regex(strings.take(cells, where), f"^{_BLANK}+", "")
+        worded = strings.starts_with(texts, b"+-") & np.isnan(numbers.parse(texts)[0])
+        found = np.flatnonzero(worded | strings.starts_with(texts, b"=@"))
+        where, texts = where[found], strings.take(texts, found)
     if not len(where):
         return cells, 0
     harmless = strings.matches(texts, r"(?i)[+-](?:inf|infinity|nan|[^\pL\pN]*|[\d.]+e\+?\d+)")
