@@ -106,7 +106,7 @@ def exporting(report: Report, source: Path, target: Path) -> None:
 def whole_process(report: Report, folder: Path, million: Path) -> None:
     report.heading("CSV to labelled CSV, as a whole process")
     ours, theirs = folder / "ours.csv", folder / "theirs.csv"
-    for rows, target in ((150, 1), (5_000, 1), (1_000_000, 4)):
+    for rows, target in ((150, 1), (5_000, 1), (1_000_000, 5)):
         small = rows < 1_000_000
         path = write_table(folder / "small.csv", rows, 10, 4) if small else million
         options = ["-o", ours, "-k", CLUSTERS, *["--no-refine"] * small]

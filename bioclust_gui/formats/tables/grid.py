@@ -13,7 +13,15 @@ from bioclust_gui.formats.tables.strings import Strings
 class TextGrid:
     """Blocks of whole rows, each one flat array, so that wide tables cost no more than tall."""
 
-    def __init__(self, blocks: Sequence[Strings], stride: int, kept: Ints | None = None) -> None:
+    def __init__(
+        self,
+        blocks: Sequence[Strings],
+        stride: int,
+        kept: Ints | None = None,
+        summaries: Ints | None = None,
+    ) -> None:
+        # Rows such as totals, which have no say in what a column holds.
+        self.summaries = np.zeros(0, np.int64) if summaries is None else summaries
         self._blocks = [block for block in blocks if len(block)]
         self._stride = stride
         self._kept = np.arange(stride) if kept is None else kept
@@ -51,10 +59,11 @@ class TextGrid:
         return self.pick(np.arange(self.rows), np.array([column]))
 
     def only(self, columns: Ints) -> "TextGrid":
-        return TextGrid(self._blocks, self._stride, self._kept[columns])
+        return TextGrid(self._blocks, self._stride, self._kept[columns], self.summaries)
 
     def below(self, rows: int) -> "TextGrid":
         """Without that many rows at the top."""
         cuts = np.clip(rows - self._starts[:-1], 0, np.diff(self._starts)) * self._stride
         blocks = [block[cut:] for block, cut in zip(self._blocks, cuts.tolist(), strict=True)]
-        return TextGrid(blocks, self._stride, self._kept)
+        summaries = self.summaries[self.summaries >= rows] - rows
+        return TextGrid(blocks, self._stride, self._kept, summaries)

@@ -77,6 +77,8 @@ class Top(Excerpt):
         above = [row for row in range(first) if self._could_name_columns(row)]
         if not above:
             return self._without_words(first)
+        while len(above) > 1 and self._lacks_values(above[-1]):
+            above.pop()
         header = above.pop()
         while above and self._stands_under(header, above[-1]):
             header = above.pop()
@@ -113,6 +115,11 @@ class Top(Excerpt):
         if self.numeric[0] and self.numeric.sum() == 1 and not named:  # only row numbers
             return filled == used - 1 > 0 and self.widths[row] == self.width
         return bool(self.words[row] and (2 * filled > used or named == self.numeric.sum()))
+
+    def _lacks_values(self, row: int) -> bool:
+        """Whether a line is a name followed by nothing but marks such as NA."""
+        marks = self.filled[row, 1:] & ~self.text[row, 1:] & ~self.valued[row, 1:]
+        return bool(marks.sum() > 1 and marks.sum() == self.filled[row, 1:].sum())
 
     def _stands_under(self, lower: int, upper: int) -> bool:
         """Whether the upper of two lines of words is the header, not a title or a grouping."""

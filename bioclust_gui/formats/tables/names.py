@@ -24,7 +24,15 @@ _BOOKKEEPING = re.compile(
     rf"(?:{_DESIGN}){_SERIAL}?|(?:chrom |chr |gene |tx )?(?:start|end|stop)(?: position)?"
     r"|strand|pos|position|month|day|date|timestamp"
 )
-_YEAR = re.compile(r"(?:.* )?(?:year|yr|jahr|année|annee|año|ano|anno|jaar)(?: .*)?")
+_YEAR = re.compile(
+    r"(?:.* )?(?:year|yr|season|cohort|census|jahr|année|annee|año|ano|anno|jaar)(?: .*)?"
+)
+_QUANTITY = re.compile(
+    r".+ (?:[kcmµμun]?(?:m[23²³]?|g|l)|ft|masl|asl|ha|ms|s|sec|min|bp|k?da|k?hz|k?cal|kj"
+    r"|pp[mb]|rpm)(?: (?:per )?(?:year|yr))?"
+    r"|(?!.*\b(?:year|yr)\b)(?:.* )?(?:elev(?:ation)?|alt(?:itude)?|height|depth|length|width|area"
+    r"|distance|mass|weight|volume|count|intensity|rain(?:fall)?|precip(?:itation)?)(?: .*)?"
+)
 _WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
 _UNNAMED = re.compile(r"column_\d+")
 
@@ -50,6 +58,11 @@ def says_bookkeeping(name: str) -> bool:
 
 def says_year(name: str) -> bool:
     return bool(_YEAR.fullmatch(_words(name)))
+
+
+def says_quantity(name: str) -> bool:
+    """Whether a name ends in a unit, or names something that is measured."""
+    return bool(_QUANTITY.fullmatch(_words(name)))
 
 
 def is_unnamed(name: str) -> bool:

@@ -11,7 +11,9 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.formats.chunks import in_steps, positions, row_parts
 from bioclust_gui.formats.grid_table import Grid
 from bioclust_gui.formats.tables import decimals, numbers
+from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.numbers import Reading, Readings
+from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
 _SAMPLE_CELLS = 30_000
@@ -29,7 +31,7 @@ class ParsedColumns:
     columns: Ints  # those of the grid that may hold numbers; the rest here is about these only
     values: Floats
     readings: Readings
-    tally: Ints  # cells for each reading and column
+    tally: Ints  # cells for each reading and column, without those of summary rows
     decimal: str = "."
     doubt: str = ""  # about that mark
     absent: Ints | int = 0  # numbers in each column that the format counts as missing
@@ -43,10 +45,27 @@ class ParsedColumns:
         return (self.valued > 0) & (self.valued >= self.tally[Reading.TEXT])
 
 
+def data_rows(grid: Grid, ranks: Ints) -> Ints:
+    """The positions of rows that are counted without the summaries, such as totals."""
+    summaries = _summaries(grid)
+    return ranks + np.searchsorted(summaries - np.arange(len(summaries)), ranks, side="right")
+
+
+def sample_ranks(grid: Grid) -> Ints:
+    rows = grid.rows - len(_summaries(grid))
+    wanted = min(rows, 500, max(3, _SAMPLE_CELLS // grid.width))
+    return np.linspace(0, rows - 1, wanted).round().astype(np.int64)
+
+
 def sample_rows(grid: Grid) -> Ints:
-    """Rows from all over the grid, including the first and the last."""
-    wanted = min(grid.rows, 500, max(3, _SAMPLE_CELLS // grid.width))
-    return np.linspace(0, grid.rows - 1, wanted).round().astype(np.int64)
+    """Rows of data from all over the grid, including the first and the last."""
+    return data_rows(grid, sample_ranks(grid))
+
+
+def _summaries(grid: Grid) -> Ints:
+    if isinstance(grid, TextGrid) and len(grid.summaries) < grid.rows:
+        return grid.summaries
+    return np.zeros(0, np.int64)
 
 
 def parse_columns(
@@ -66,16 +85,37 @@ def parse_columns(
     words = (readings == Reading.TEXT).sum(axis=0)
     columns = among[(words < 20) | (words < 4 * numbers.is_value(readings).sum(axis=0))]
     found = yield from _read(name, grid, columns, mark or ".")
-    commas = found.tally[Reading.GROUPED : Reading.LIMIT, found.numeric].any()
-    if mark is None and found.numeric.any() and (commas or decimals.unclear(sample, ".").any()):
+
+    def settled(found: ParsedColumns, known: str | None) -> Work[ParsedColumns]:
         numeric = columns[found.numeric]
         parts = (grid.pick(positions(p), numeric) for p in row_parts(grid.rows, len(numeric)))
-        mark, doubt = yield from decimals.settle(name, parts, len(numeric), separator, sure)
-        if mark == ",":
+        mark, doubt = yield from decimals.settle(name, parts, numeric, separator, sure, known)
+        if mark != found.decimal:
             found = yield from _read(name, grid, columns, mark)
         found.doubt = doubt
+        return found
+
+    if mark is None and found.numeric.any() and _has_marks(found, sample):
+        found = yield from settled(found, None)
+    if decimal is None and not found.doubt and _is_contested(found, separator):
+        found = yield from settled(found, found.decimal)
     yield from _reread_columns_of_other_mark(name, grid, found)
     return found
+
+
+def _has_marks(found: ParsedColumns, sample: Strings) -> bool:
+    commas = found.tally[Reading.GROUPED : Reading.LIMIT, found.numeric].any()
+    if commas or decimals.unclear(sample, ".").any():
+        return True
+    parts = (found.values[part] for part in row_parts(*found.values.shape))
+    return any((np.floor(x) < x).any() for x in parts)
+
+
+def _is_contested(found: ParsedColumns, separator: str) -> bool:
+    """Whether cells were read as thousands, though the file hints that their mark is decimal."""
+    grouped, other = found.tally[Reading.GROUPED : Reading.LIMIT, found.numeric] > 0
+    hinted = other.any() or (separator == ";" and found.decimal == ".")
+    return bool(hinted and (grouped & ~other).any())
 
 
 def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColumns]:
@@ -97,6 +137,9 @@ def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColu
     if width:
         yield from in_steps(text, read_rows, row_parts(grid.rows, width), count)
     tally[Reading.NUMBER] = grid.rows - tally.sum(axis=0)
+    summaries = _summaries(grid)
+    np.subtract.at(tally, (readings[summaries], np.arange(width)), 1)
+    readings[summaries] = Reading.EMPTY
     return ParsedColumns(columns, values, readings, tally, decimal)
 
 

@@ -11,7 +11,12 @@ from bioclust_gui.formats.grid_table import Grid
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.numbers import Reading
-from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, sample_rows
+from bioclust_gui.formats.tables.parsed_columns import (
+    ParsedColumns,
+    data_rows,
+    sample_ranks,
+    sample_rows,
+)
 from bioclust_gui.formats.wording import quoted, some
 
 _ID, _COUNTER = "an ID", "a row counter"
@@ -59,7 +64,7 @@ def assign(
     reasons = _reasons(names, grid, found, {*measurements, *bookkeeping, *barred})
     usable = [at for at in numeric if at != id_column and at not in barred]
     chosen = [at for at in usable if at not in reasons and at not in bookkeeping]
-    if not chosen or (len(chosen) == 1 and _is_constant(found, chosen[0])):
+    if not chosen or (len(chosen) == 1 and _is_constant(grid, found, chosen[0])):
         # Doubtful numbers are better than none.
         chosen = [at for at in usable if reasons.get(at) != _ID] or usable
         reasons = {at: reasons[at] for at in sorted(reasons.keys() - set(chosen))}
@@ -77,8 +82,9 @@ def assign(
     return Roles(id_column, chosen, features, notes + doubts, doubts)
 
 
-def _is_constant(found: ParsedColumns, column: int) -> bool:
-    values = found.values[:, np.searchsorted(found.columns, column)]
+def _is_constant(grid: Grid, found: ParsedColumns, column: int) -> bool:
+    at = np.searchsorted(found.columns, column)
+    values = found.values[data_rows(grid, np.arange(found.tally[:, at].sum())), at]
     return len(values) > 1 and bool((values == values[0]).all())
 
 
@@ -86,7 +92,8 @@ def _reasons(
     names: Sequence[str], grid: Grid, found: ParsedColumns, known: set[int]
 ) -> dict[int, str]:
     """Why each column of numbers that is no measurement is not."""
-    rows = sample_rows(grid)
+    ranks = sample_ranks(grid)
+    rows = data_rows(grid, ranks)
     sample = found.values[rows]
     with np.errstate(invalid="ignore"):  # frames may hold infinities
         whole = np.count_nonzero(sample % 1 > 0, axis=0) == 0
@@ -94,7 +101,9 @@ def _reasons(
     whole &= np.minimum(found.columns, len(names) - 1 - found.columns) < _EDGE
     texts = grid.pick(rows, found.columns[whole])
     coded[whole] = strings.matches(texts, r"0\d+|\d{16,}").reshape(len(rows), -1).any(axis=0)
-    counts = (sample - rows[:, None] == sample[0]).all(axis=0) & whole & (grid.rows >= _FEW_ROWS)
+    counts = (
+        (sample - ranks[:, None] == sample[0]).all(axis=0) & whole & (ranks[-1] + 1 >= _FEW_ROWS)
+    )
     dated = whole & ~((sample < 1900) | (sample > 2100)).any(axis=0)
     headed = not all(map(naming.is_unnamed, names[1:3]))
     reasons = {}
@@ -115,7 +124,7 @@ def _reasons(
             why = _COUNTER
         elif coded[at] or naming.says_id(name, first=column == 0):
             why = _ID
-        elif dated[at] and (naming.says_year(name) or _has_few_values(sample[:, at])):
+        elif dated[at] and _is_year(name, sample[:, at]):
             why = "a year"
         elif naming.says_bookkeeping(name):
             why = "a label or position"
@@ -130,6 +139,15 @@ def _reasons(
 def _is_coordinate(name: str, names: Sequence[str]) -> bool:
     """R calls its row counter X."""
     return name in ("x", "y", "z", "Y", "Z") or (name == "X" and "Y" in names)
+
+
+def _is_year(name: str, sample: Floats) -> bool:
+    """Of whole numbers near 2000. Without a telling name, they must be a few years in a row."""
+    if naming.says_quantity(name):
+        return False
+    years = np.unique(sample[~np.isnan(sample)])
+    in_a_row = len(years) > 0 and years[-1] - years[0] < 1.5 * len(years)
+    return naming.says_year(name) or (in_a_row and _has_few_values(sample))
 
 
 def _has_few_values(sample: Floats) -> bool:
@@ -181,7 +199,7 @@ def _complete_enough(
     at: Ints = np.searchsorted(found.columns, columns)
     valued, words = (found.valued - found.absent)[at], found.tally[Reading.TEXT, at]
     wordy = (words > 2) & (4 * words > valued)
-    sparse = ~wordy & (2 * valued < len(found.values))
+    sparse = ~wordy & (2 * valued < found.tally[:, at].sum(axis=0))
     if (wordy | sparse).all():  # then keep the fullest
         sparse = 2 * valued < valued.max(initial=0)
         wordy[:] = False

@@ -30,6 +30,13 @@ class Table:
     # Facts about each column, such as a sample's tissue. They are annotations once transposed.
     about_columns: list[tuple[str, list[str]]] = field(default_factory=list)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Notes stay with their rows when a format takes its own rows off the top of the grid."""
+        if name == "grid" and getattr(self, "left_out", None):
+            cut = self.grid.rows - value.rows
+            self.left_out = [RowNote(n.text, n.rows[n.rows >= cut] - cut) for n in self.left_out]
+        super().__setattr__(name, value)
+
     @cached_property
     def names(self) -> list[str]:
         return [name.strip() for name in self.header]

@@ -13,7 +13,7 @@ from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.chunks import in_steps, row_parts
-from bioclust_gui.formats.tables import numbers, strings
+from bioclust_gui.formats.tables import numbers, strings, summary_rows
 from bioclust_gui.formats.tables.footer import end_of_table
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.layout import Layout, Top
@@ -22,6 +22,7 @@ from bioclust_gui.formats.tables.strings import Lists, Strings
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
+_LABEL_COLUMNS = 3
 _BLANK = "Skipped {} with nothing in them ({})."
 _COMMENT = "Skipped {} of comment inside the table ({})."
 _REPEAT = "Skipped {} that repeat the header ({})."
@@ -77,7 +78,24 @@ def tabulate(name: str, records: Records, header_row: int | None, whole: bool) -
             places = some([f"line {line:,}" for line in lines[:EXAMPLES]], len(lines))
             note = what.format(counted(len(lines), "line"), places)
             (table.doubt if what == _SHORT else table.notes.append)(note)
+    yield from _leave_out_summaries(table, top)
     return table
+
+
+def _leave_out_summaries(table: Table, top: Top) -> Work[None]:
+    grid = table.grid
+    numeric, used = top.numeric[: grid.width], top.used[: grid.width]
+    worded = np.flatnonzero(~numeric & (used | (np.arange(len(used)) < 2)))
+    labels = np.union1d(np.flatnonzero(used)[:1], worded[:_LABEL_COLUMNS])
+    table.left_out = yield from summary_rows.find(grid, labels, np.flatnonzero(numeric))
+    for note in table.left_out:
+        grid.summaries = np.union1d(grid.summaries, note.rows)
+        places = [
+            f"row {row + 1:,}, {quoted(' '.join(grid.pick(row[None], labels).to_pylist()).strip())}"
+            for row in note.rows[:EXAMPLES]
+        ]
+        rows = counted(len(note.rows), "row")
+        table.notes.append(f"Left out {rows} as {note.text} ({some(places, len(note.rows))}).")
 
 
 def no_rows(name: str) -> InputError:
@@ -199,7 +217,9 @@ def _is_comment(rows: Lists, width: int) -> Bools:
     rest = readings[:, 1:]
     data = (numbers.is_value(rest) | (rest == numbers.Reading.MISSING)).any(axis=1)
     data |= (rest == numbers.Reading.TEXT).all(axis=1) & (width > 1) & ~_is_remark(rows)
-    data |= strings.matches(padded(rows, 1), r"#[A-Z/0]+[!?]|#N/A")
+    data |= strings.matches(padded(rows, 1), r"#[A-Z/0]+[!?]|#N/A|#\d.*")
+    if (data & (strings.lengths(rows) == width)).any():  # so IDs here do begin with #
+        data |= ~_is_remark(rows)
     return ~data | (strings.lengths(rows) != width)
 
 

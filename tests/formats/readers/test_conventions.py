@@ -36,7 +36,7 @@ from files_support import column, exported, labelled, notes, opened, refusal, sa
             "3,Mean,4,8,20,1.5\n4,SD,1,1,14,1\n5,Min,3,7.5,10,1\n6,Max,5,8.5,30,2\n",
             "column_1",
             "Area|Mean",
-            2,
+            6,
         ),
         (
             "Image,Nuclei,Nuclei,Nuclei,Nuclei,Cells\n"

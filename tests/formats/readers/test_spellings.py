@@ -29,5 +29,5 @@ def test_full_width_digits():
 
 def test_a_last_sample_that_is_only_named_like_a_summary_is_kept():
     nerves = "nerve,a,b\nUlnar,1.5,2\nRadial,2.5,3\nMedian,{}\n"
-    assert opened(nerves.format("7.5,9")).rows == 3
-    assert opened(nerves.format("2,2.5")).rows == 2
+    assert not opened(nerves.format("7.5,9")).left_out
+    assert opened(nerves.format("2,2.5")).left_out[0].rows.tolist() == [2]

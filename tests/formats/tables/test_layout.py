@@ -36,8 +36,8 @@ SAME_TABLE = {
     "short footers apart": CSV + "\nNotes,,\nok,,\n",
     "footer with a count": CSV + "Rows:,3\n",
     "end of file mark": CSV + "\x1a",
-    "totals": CSV + "Total,4.25,98\n",
-    "statistics": CSV + "\nMean,1.4,32\nSD,1.1,11\nMax,2.5,41\n",
+    "padded sentence": CSV + "Measured by the core facility,,\n",
+    "padded comment": CSV + "#checked,,\n",
 }
 
 
@@ -111,6 +111,18 @@ def test_ditto_marks_do_not_swallow_rows():
     assert column(opened(text), "id") == ["a", "b", "c", "d"]
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("note", ["\nday 1,5 mg added\n", ",1\n,2,", "\n1,2,3,4\n", "a,1\nb,2\n"])
+def test_line_breaks_in_a_quoted_cell(note, place, separator):
+    note = note.replace(",", separator)
+    rows = [["id", "x", "y"], *BODY]
+    notes = ["note", "ok", f'"{note}"', "ok"]
+    lines = [[*row[:place], cell, *row[place:]] for row, cell in zip(rows, notes, strict=True)]
+    dataset = opened("\n".join(map(separator.join, lines)))
+    assert (column(dataset, "note"), column(dataset, "id")) == (["ok", note, "ok"], list("abc"))
+
+
 def test_stray_quotes_in_a_tsv_do_not_swallow_rows():
     text = 'id\tx\n"5 prime\t1\nb\t2\npot 3"\t4\n'
     assert column(opened(text), "id") == ['"5 prime', "b", 'pot 3"']
@@ -148,9 +160,9 @@ def test_file_that_stops_in_mid_row_is_refused(tmp_path):
 
 
 def test_skipped_lines_are_told():
-    told = notes(opened("Growth\n" + CSV + "Total,4.25,98\n"))
+    told = notes(opened("Growth\n" + CSV + "Source: field notes\n"))
     assert "line 1: “Growth”" in told
-    assert "line 6: “Total,4.25,98”" in told
+    assert "line 6: “Source: field notes”" in told
 
 
 def test_header_of_numbers_is_a_doubt_that_the_setting_removes():

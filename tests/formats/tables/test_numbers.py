@@ -88,3 +88,38 @@ def test_each_column_may_have_its_own_mark():
     dataset = opened("x;y\n1.5;1,250\n2.5;2,5\n3.5;7\n")
     assert values(dataset) == [[1.5, 1.25], [2.5, 2.5], [3.5, 7]]
     assert "2 cells with the other decimal mark" in notes(dataset)
+
+
+def test_commas_beside_a_column_of_points_are_asked_about():
+    text = "id;a;b\n" + "".join(f"r{at};1,{450 + at};{at}.25\n" for at in range(30))
+    assert refusal(text).setting == "decimal"
+    assert values(opened(text, decimal=","))[0] == [1.45, 0.25]
+    assert values(opened(text, decimal="."))[0] == [1450, 0.25]
+    assert values(opened(text + "z;1,450.5;1\n"))[0] == [1450, 0.25]
+    assert values(opened(text + "z;1,5;1\n"))[0] == [1.45, 0.25]
+    assert values(opened(text.replace(";", "\t")))[0] == [1450, 0.25]
+
+
+def test_a_column_of_unclear_cells_between_both_marks_is_asked_about():
+    assert refusal("a\tb\tc\n1.5\t2,5\t1,450\n2.5\t3\t2,125\n").setting == "decimal"
+
+
+@pytest.mark.parametrize("separator", ";\t ")
+@pytest.mark.parametrize("rows", [4, 5000])
+def test_points_among_whole_counts_are_asked_about(rows, separator):
+    cells = [str(17 + at % 60) for at in range(rows)]
+    cells[1] = "2.947"
+    text = "\n".join(f"g{at}{separator}{cell}" for at, cell in enumerate(["x", *cells]))
+    error = refusal(text)
+    assert "“2.947” in row 2" in str(error)
+    assert values(opened(text, **error.remedy.changes))[1] == [2947]
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_long_whole_number_shows_that_thousands_are_not_separated(mark):
+    text = f"id;max;mean\na;1046;701{mark}389\nb;1300;735\nc;998;4{mark}000\nd;7;1{mark}250\n"
+    assert values(opened(text)) == [[1046, 701.389], [1300, 735], [998, 4], [7, 1.25]]
+
+
+def test_years_and_ids_do_not_show_that():
+    assert refusal("id;year;mass\n10001;2020;3.750\n10002;2021;4.100\n").setting == "decimal"
