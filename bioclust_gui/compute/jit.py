@@ -21,6 +21,11 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     return compiled(function) if function else compiled
 
 
+# For kernels that allocate nothing. Counting references to shared arrays makes threads queue.
+bare_kernel = kernel(_nrt=False)
+inlined = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 def while_compiling(notify: Callable[[], object]) -> AbstractContextManager[Any]:
     """Call back whenever a kernel is really compiled, as opposed to loaded from the cache."""
 

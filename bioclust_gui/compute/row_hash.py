@@ -7,7 +7,7 @@ Each value is offset by its column and scrambled by an xorshift-multiply mixer, 
 import numpy as np
 from numba import uint64
 
-from bioclust_gui.compute.machine import bare_kernel, inlined
+from bioclust_gui.compute.jit import bare_kernel, inlined
 from bioclust_gui.compute.threads import each, spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 

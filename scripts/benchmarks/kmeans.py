@@ -1,9 +1,16 @@
-"""k-means from the same centres as its peers, on small tables, and at a million rows and more."""
+"""k-means from the same centres as its peers, on small tables, at scale and on a busy machine."""
 
+import os
+import statistics
+import subprocess
+import sys
 import time
+import timeit
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from unittest.mock import patch
 
 import faiss
 import numpy as np
@@ -12,6 +19,7 @@ from sklearnex.cluster import KMeans as IntelKMeans
 
 from benchmarks.report import Report, best_time
 from bioclust_gui import cluster
+from bioclust_gui.compute.threads import CORES
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.method import Frame
 from bioclust_gui.core.work import drain
@@ -119,7 +127,39 @@ def _at_scale(report: Report) -> None:
     report.at_most("Time for 10,000,000 rows over time for 1,000,000", growth, 15, "x")
 
 
+@contextmanager
+def _busy_processes(count: int) -> Iterator[None]:
+    command = [sys.executable, "-c", "print(flush=True)\nwhile True: pass"]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(count)]
+    try:
+        for process in processes:
+            assert process.stdout and process.stdout.readline()
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.communicate()
+
+
+def _on_a_busy_machine(report: Report) -> None:
+    """By medians, since the best of several calls would hide a stall."""
+    report.heading("k-means beside four busy processes")
+    for clumped in False, True:
+        case = 30_000, 10, 20, clumped
+        call = partial(cluster, table(*case), k=20)
+        call()
+        for threads in CORES, 4 * CORES:
+            with patch.dict(os.environ, BIOCLUST_THREADS=str(threads)):
+                quiet = statistics.median(timeit.repeat(call, number=1, repeat=7))
+                with _busy_processes(4):
+                    busy = statistics.median(timeit.repeat(call, number=1, repeat=7))
+            report.at_most(
+                f"{shape(*case)}, {threads} threads", busy / quiet, 5, "x the quiet time"
+            )
+
+
 def run(report: Report) -> None:
     _from_the_same_centres(report)
     _small_tables(report)
     _at_scale(report)
+    _on_a_busy_machine(report)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bioclust_gui.compute.centres.lloyd import Geometry, Run, cost
+from bioclust_gui.compute.centres.lloyd import Geometry, Run
 from bioclust_gui.compute.centres.seeding import spread_out
-from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.row_distance import cost
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.work import Work
 

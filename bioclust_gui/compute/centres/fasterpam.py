@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bioclust_gui.compute.centres.rows import WORKING
-from bioclust_gui.compute.instructions import prefetch
-from bioclust_gui.compute.machine import bare_kernel, inlined
+from bioclust_gui.compute.jit import bare_kernel, inlined
+from bioclust_gui.compute.simd.scalars import prefetch
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 

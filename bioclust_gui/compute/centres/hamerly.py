@@ -1,206 +1,245 @@
-"""The iterations of k-means, run by a team of threads without returning to Python.
+"""Hamerly's k-means (Making k-means even faster, 2010): Lloyd's result, skipping settled rows.
 
-A row is looked at again only when the centres have travelled far enough to use up its margin
-(Hamerly's bounds, kept as one number that is only read). Sums change only for rows that switch.
+    The paper          Here
+    Initialize         `_assign_first`
+    its main loop      `_assign`, with the test of u(i) and l(i) in `bounds`
+    Point-All-Ctrs     `_relabel`, on the 16-bit codes of `quantised_assign`
+    c'(j), q(j)        `sums`
+    Move-Centers       `move_centres`
+    Update-Bounds      `bounds.update_bounds`
+
+The rows are cut into parts, which `work_sharing` hands to threads. Only `iterate` knows of that.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
+from bioclust_gui.compute.centres.bounds import (
+    Bounds,
+    list_failed,
+    make_bounds,
+    set_bounds,
+    update_bounds,
+)
 from bioclust_gui.compute.centres.quantised_assign import (
-    Grid,
-    Targets,
+    TILE,
+    CodedCentres,
+    CodedRows,
     Tile,
-    decide,
+    encode_centres,
     encode_rows,
-    fetch,
-    screen_tile,
+    make_centres,
+    make_tile,
+    nearest_exactly,
+    score_tile,
 )
-from bioclust_gui.compute.centres.sums import (
-    BLOCK,
-    EFFORT,
-    FINISHED,
-    FRESH,
-    HALTED,
-    MOVES,
-    OPEN,
-    SWITCHED,
-    SWITCHING,
-    TICKET,
-    UNCODED,
-    State,
-    count_row,
-    gather,
-    move,
-)
-from bioclust_gui.compute.instructions import (
-    WIDTH,
-    atomic_add,
-    atomic_read,
-    load,
-    not_above,
-    store,
-)
-from bioclust_gui.compute.machine import bare_kernel, inlined, lowest_bit
+from bioclust_gui.compute.centres.score_cache import UNUSED, ScoreCache, list_stale, no_cache
+from bioclust_gui.compute.centres.sums import Sums, add_row, make_sums, merge_parts, move_to_mean
+from bioclust_gui.compute.jit import bare_kernel, inlined
+from bioclust_gui.compute.simd.scalars import lowest_bit, prefetch_row
+from bioclust_gui.compute.simd.vectors import load, store
+from bioclust_gui.compute.work_sharing import claim_part, end_round, finish_part
 from bioclust_gui.core.arrays import Floats, Ints
 
-BATCH = 4096  # rows whose margins are checked in one go
-AHEAD = 8  # rows asked for before their use
+BATCH = 4096  # rows whose bounds are tested in one go; their queue fits the first-level cache
+AHEAD = 8  # rows asked for from memory before their use
+# Places in State.status.
+ITERATIONS, SWITCHED, UNASSIGNED, UNCODED = range(4)
+
+
+class State(NamedTuple):
+    centres: CodedCentres
+    bounds: Bounds
+    sums: Sums
+    cache: ScoreCache
+    status: Ints
+    switched: Ints  # for each part, in its latest assignment
+    coding: Floats  # for each part, the two results of `encode_rows`
+
+
+class Scratch(NamedTuple):
+    """What each thread has to itself."""
+
+    tile: Tile
+    queue: Ints  # rows to be scored, and afterwards those that switched
+    old_labels: Ints  # of those that switched
+
+
+def make_state(rows: int, centres: Floats, parts: int) -> State:
+    """The centres are moved in place."""
+    (k, columns), coded = centres.shape, make_centres(centres)
+    status, switched = np.zeros(4, np.int64), np.zeros(parts, np.int64)
+    bounds, sums = make_bounds(rows, k), make_sums(k, columns, parts)
+    return State(coded, bounds, sums, no_cache(coded), status, switched, np.zeros((parts, 2)))
+
+
+def make_scratch(state: State) -> Scratch:
+    return Scratch(make_tile(state.centres), *np.zeros((2, BATCH + TILE), np.int32))
+
+
+@bare_kernel
+def iterate(
+    rows: CodedRows, state: State, scratch: Scratch, schedule: Ints, limit: int, few: int
+) -> None:
+    """Assign and move until `few` rows or fewer switch, a centre is empty or `limit` is reached."""
+    (count, columns), k = rows.points.shape, len(state.centres.points)
+    size = -(-count // (TILE * len(state.switched))) * TILE
+    row_effort = (k + 16) * (columns + 16) // 64  # roughly, nanoseconds to score one row
+    while True:
+        part = claim_part(schedule)
+        if part < 0:
+            return
+        start, stop = min(count, size * part), min(count, size * (part + 1))
+        if state.status[UNASSIGNED]:
+            scored = _assign_first(rows, state, scratch, part, start, stop)
+        else:
+            scored = _assign(rows, state, scratch, part, start, stop)
+        if finish_part(schedule, stop - start + row_effort * scored):
+            filled = _combine_parts(rows, state)
+            go_on = filled and state.status[SWITCHED] > few and state.status[ITERATIONS] < limit
+            if go_on:
+                move_centres(rows, state)
+            end_round(schedule, go_on)
+
+
+@bare_kernel
+def move_centres(rows: CodedRows, state: State) -> None:
+    state.status[ITERATIONS] += 1
+    for centre in range(len(state.centres.points)):
+        moved = move_to_mean(state.sums, state.centres.points, centre)
+        state.bounds.moved[centre] = moved * rows.grid.scale
+        if moved:
+            state.cache.moved_at[centre] = state.status[ITERATIONS]
+    update_bounds(state.bounds)
+    encode_centres(state.centres, rows)
 
 
 @inlined
-def _queue_expired(state: State, start: int, stop: int, queue: Ints) -> int:
-    queued = int(np.int64(0))  # a plain 0 would compile the callees twice
-    for block in range((stop - start + BLOCK - 1) // BLOCK):
-        first = start + block * BLOCK
-        bits = np.uint64(0)
-        for lane in range(0, BLOCK, WIDTH):
-            expired = not_above(state.expiry, state.alarm, state.labels, first + lane)
-            bits |= expired << np.uint64(lane)
-        bits &= ~np.uint64(0) >> np.uint64(max(0, first + BLOCK - stop))
-        while bits:
-            queue[0, np.uint64(queued)] = first + lowest_bit(bits)
-            queued += 1
-            bits &= bits - np.uint64(1)
-    return queued
+def _assign_first(
+    rows: CodedRows, state: State, scratch: Scratch, part: int, start: int, stop: int
+) -> int:
+    """Code, label and sum a few rows at a time, while they are in the cache. Counts them."""
+    (tile, queue, _), bounds, centres = scratch, state.bounds, state.centres
+    batch = max(1, BATCH // (TILE * rows.points.shape[1])) * TILE
+    scattered, stale = np.bool_(False), np.int64(UNUSED)  # plain constants would compile twice
+    for first in range(start, stop, batch):
+        last = min(first + batch, stop)
+        if state.status[UNCODED]:
+            rounding, spread = encode_rows(rows, first, last)
+            state.coding[part, 0] = max(state.coding[part, 0], rounding)
+            state.coding[part, 1] += spread
+        _list_all(first, last, queue)
+        for place in range(0, last - first, TILE):
+            doubts = np.int64(
+                score_tile(
+                    tile, rows.codes, queue, place, centres, scattered, state.cache.scores, stale
+                )
+            )
+            doubts &= (1 << min(TILE, last - first - place)) - 1
+            store(bounds.labels, first + place, load(tile.nearest, 0))
+            store(bounds.lower_minus_upper, first + place, load(tile.gaps, 0))  # no drift yet
+            while doubts:
+                lane = lowest_bit(doubts)
+                doubts &= doubts - 1
+                row = first + place + lane
+                bounds.labels[row], bounds.lower_minus_upper[row] = nearest_exactly(
+                    rows, row, centres, tile, lane
+                )
+        for row in range(first, last):
+            label = np.int64(bounds.labels[np.uint64(row)])
+            add_row(state.sums, part, label, rows.points, row, np.int64(1))
+    state.switched[part] = stop - start
+    return stop - start
 
 
 @inlined
-def _worth_renewing(state: State, tile: Tile, first: int, expired: float) -> int:
-    """How many centres have moved since a batch was last scored, or -1 if margins save more work.
-
-    With many columns and small clusters, nearly all margins expire even when few centres move.
-    """
-    if not len(state.memory):
-        return -1
-    stale = 0
-    for centre in range(len(state.moved_at)):
-        if state.moved_at[centre] >= state.renewed[first // WIDTH]:
-            tile.stale[stale] = centre
-            stale += 1
-    if 0.9 * stale / len(state.moved_at) + 0.05 > expired:
-        return -1
-    state.renewed[first // WIDTH] = state.board[MOVES] + 1
-    return stale
+def _assign(
+    rows: CodedRows, state: State, scratch: Scratch, part: int, start: int, stop: int
+) -> int:
+    """Relabel the rows whose bounds have failed, and update the sums. Counts the rows scored."""
+    scored = all_switched = 0
+    for first in range(start, stop, BATCH):
+        last = min(first + BATCH, stop)
+        queued = list_failed(state.bounds, first, last, scratch.queue)
+        failed = queued / (last - first)
+        stale = list_stale(state.cache, scratch.tile, first, failed, state.status[ITERATIONS])
+        if stale != UNUSED:
+            queued = _list_all(first, last, scratch.queue)
+        switched = _relabel(rows, state, scratch, queued, stale)
+        _update_sums(rows.points, state, scratch, part, switched)
+        scored += queued
+        all_switched += switched
+    state.switched[part] = all_switched
+    return scored
 
 
 @inlined
-def _label(
-    points: Floats, codes: Ints, grid: Grid, targets: Targets, state: State, tile: Tile,
-    queue: Ints, queued: int, fresh: bool, stale: int,
-) -> int:  # fmt: skip
-    """Label the rows in queue[0]. Leave those that switch there, and their old labels below."""
-    switched = int(np.int64(0))
-    scattered = not fresh and (queued < BATCH // 8 or codes.shape[1] > 8)
-    for first in range(0, queued, WIDTH):
-        lanes = min(WIDTH, queued - first)
+def _list_all(start: int, stop: int, queue: Ints) -> int:
+    """Put these rows in the queue, the last one repeated to fill its tile, and count them."""
+    for place in range(stop - start + TILE):
+        queue[place] = min(start + place, stop - 1)
+    return stop - start
+
+
+@inlined
+def _relabel(rows: CodedRows, state: State, scratch: Scratch, queued: int, stale: int) -> int:
+    """Give the queued rows their nearest centre and new bounds. Counts those that switch."""
+    (tile, queue, old_labels), bounds, centres = scratch, state.bounds, state.centres
+    switched = int(np.int64(0))  # a plain 0 would compile the callees twice
+    scattered = queued < BATCH // 8 or rows.codes.shape[1] > 8  # prefetching then pays
+    for first in range(0, queued, TILE):
+        lanes = min(TILE, queued - first)
         doubts = np.int64(
-            screen_tile(tile, codes, queue, first, targets, scattered, state.memory, stale)
+            score_tile(
+                tile, rows.codes, queue, first, centres, scattered, state.cache.scores, stale
+            )
         )
         doubts &= (1 << lanes) - 1
-        unsettled = left = doubts
+        unsettled = left = doubts  # a bit for each row that is in doubt or seems to switch
         while left:
-            fetch(points, np.int64(queue[0, first + lowest_bit(left)]))
+            prefetch_row(rows.points, np.int64(queue[first + lowest_bit(left)]))
             left &= left - 1
-        if fresh:  # the rows are side by side, and nothing has travelled yet
-            store(state.labels, queue[0, first], load(tile.nearest, 0))
-            store(state.expiry, queue[0, first], load(tile.margins, 0))
-        for lane in range(0 if fresh else lanes):
-            row = np.uint32(queue[0, np.uint64(first + lane)])
-            nearest = np.uint32(tile.nearest[lane])
-            state.expiry[row] = state.travel[nearest] + tile.margins[lane]
-            unsettled |= (np.uint32(state.labels[row]) != nearest) << lane
+        for lane in range(lanes):
+            row, nearest = np.uint32(queue[np.uint64(first + lane)]), np.uint32(tile.nearest[lane])
+            set_bounds(bounds, row, nearest, tile.gaps[lane])
+            unsettled |= (np.uint32(bounds.labels[row]) != nearest) << lane
         while unsettled:
             lane = lowest_bit(unsettled)
             unsettled &= unsettled - 1
-            row, label = np.uint32(queue[0, np.uint64(first + lane)]), np.int64(tile.nearest[lane])
+            row, label = np.uint32(queue[np.uint64(first + lane)]), np.int64(tile.nearest[lane])
             if doubts >> lane & 1:
-                label, margin = decide(points, np.int64(row), targets, grid, tile, lane)
-                state.expiry[row] = state.travel[label] + margin
-            if label != state.labels[row]:
-                queue[0, np.uint64(switched)] = row
-                queue[1, np.uint64(switched)] = state.labels[row]
-                state.labels[row] = label
+                label, gap = nearest_exactly(rows, np.int64(row), centres, tile, lane)
+                set_bounds(bounds, row, label, gap)
+            if label != bounds.labels[row]:
+                queue[np.uint64(switched)] = row
+                old_labels[np.uint64(switched)] = bounds.labels[row]
+                bounds.labels[row] = label
                 switched += 1
     return switched
 
 
 @inlined
-def _count_switches(points: Floats, state: State, part: int, queue: Ints, switched: int) -> None:
+def _update_sums(points: Floats, state: State, scratch: Scratch, part: int, switched: int) -> None:
     for place in range(-AHEAD, switched):
         if place + AHEAD < switched:
-            fetch(points, np.int64(queue[0, place + AHEAD]))
+            prefetch_row(points, np.int64(scratch.queue[place + AHEAD]))
         if place >= 0:
-            row = np.int64(queue[0, place])
-            count_row(points, row, state, part, np.int64(state.labels[np.uint64(row)]), np.int64(1))
-            count_row(points, row, state, part, np.int64(queue[1, place]), np.int64(-1))
+            row = np.int64(scratch.queue[place])
+            new, old = state.bounds.labels[np.uint64(row)], scratch.old_labels[place]
+            add_row(state.sums, part, np.int64(new), points, row, np.int64(1))
+            add_row(state.sums, part, np.int64(old), points, row, np.int64(-1))
 
 
 @inlined
-def _assign(
-    points: Floats, codes: Ints, grid: Grid, targets: Targets, state: State, tile: Tile,
-    queue: Ints, part: int,
-) -> None:  # fmt: skip
-    (rows, columns), k = points.shape, len(targets.centres)
-    size = -(-rows // (WIDTH * (len(state.sums) - 1))) * WIDTH
-    start, stop = min(rows, size * part), min(rows, size * (part + 1))
-    # The first assignment codes, labels and sums a few rows at a time, while they are in the cache.
-    fresh = state.board[FRESH] != 0
-    batch = max(1, BATCH // (WIDTH * columns)) * WIDTH if fresh else BATCH
-    looked_at = switches = 0
-    for first in range(start, stop, batch):
-        last = min(first + batch, stop)
-        if state.board[UNCODED]:
-            rounding, spread = encode_rows(points, grid, codes, first, last)
-            state.coding[part, 0] = max(state.coding[part, 0], rounding)
-            state.coding[part, 1] += spread
-        queued = last - first if fresh else _queue_expired(state, first, last, queue)
-        stale = -1 if fresh else _worth_renewing(state, tile, first, queued / (last - first))
-        if stale >= 0:
-            queued = last - first
-        for place in range(batch if fresh or stale >= 0 else 0):
-            queue[0, place] = min(first + place, last - 1)
-        switched = _label(points, codes, grid, targets, state, tile, queue, queued, fresh, stale)
-        if fresh:
-            for row in range(first, last):
-                label = np.int64(state.labels[np.uint64(row)])
-                count_row(points, row, state, part, label, np.int64(1))
-        else:
-            _count_switches(points, state, part, queue, switched)
-        looked_at += queued
-        switches += queued if fresh else switched
-    atomic_add(state.board, SWITCHING, switches)
-    cost = (k + 16) * (columns + 16) // 64  # roughly, in nanoseconds
-    atomic_add(state.board, EFFORT, stop - start + cost * looked_at)
-
-
-@bare_kernel
-def iterate(
-    points: Floats, codes: Ints, grid: Grid, targets: Targets, state: State, tile: Tile,
-    queue: Ints, last_move: int, few: int, effort: int,
-) -> None:  # fmt: skip
-    """Assign and move until `few` rows or fewer switch, a centre is empty or the last move is made.
-
-    Any number of threads may be in here. Each takes a ticket for one part of one assignment, and
-    whoever finishes an assignment moves the centres and opens the next. Nobody waits for a thread
-    that holds no ticket. All leave early once the effort is spent, and a later call carries on.
-    """
-    board = state.board
-    parts = len(state.sums) - 1
-    while atomic_read(board, EFFORT) < effort:
-        ticket = atomic_add(board, TICKET, 1)
-        while ticket >= atomic_read(board, OPEN):
-            if atomic_read(board, HALTED):
-                return
-        _assign(points, codes, grid, targets, state, tile, queue, ticket % parts)
-        if (atomic_add(board, FINISHED, 1) + 1) % parts == 0:
-            board[SWITCHED], board[SWITCHING] = board[SWITCHING], 0
-            if board[UNCODED]:
-                grid.rounding[0] = 0.0
-                for part in range(parts):
-                    grid.rounding[0] = max(grid.rounding[0], state.coding[part, 0])
-            board[FRESH] = board[UNCODED] = False
-            if not gather(state) or board[SWITCHED] <= few or board[MOVES] >= last_move:
-                atomic_add(board, HALTED, 1)
-                return
-            move(grid, targets, state)
-            atomic_add(board, OPEN, parts)
+def _combine_parts(rows: CodedRows, state: State) -> bool:
+    """Total what the parts found. Returns whether every centre has rows."""
+    switched, rounding = 0, 0.0
+    for part in range(len(state.switched)):
+        switched += state.switched[part]
+        rounding = max(rounding, state.coding[part, 0])
+    if state.status[UNCODED]:
+        rows.rounding[0] = rounding
+    state.status[SWITCHED] = switched
+    state.status[UNASSIGNED] = state.status[UNCODED] = False
+    return merge_parts(state.sums, len(state.centres.points))

@@ -6,8 +6,8 @@ placed elsewhere. That matters when clusters are small or columns are many.
 
 import numpy as np
 
-from bioclust_gui.compute.centres.quantised_assign import squared_distance
-from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.row_distance import squared_distance
 from bioclust_gui.core.arrays import Floats, Ints
 
 

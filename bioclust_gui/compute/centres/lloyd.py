@@ -5,25 +5,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from bioclust_gui.compute.centres.quantised_assign import ANY_ORDER, squared_distance
 from bioclust_gui.compute.centres.rows import Rows, over_rows
-from bioclust_gui.compute.jit import kernel
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.row_distance import cost
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
 
-@kernel(_nrt=False, fastmath=ANY_ORDER, forceinline=True)
-def cost(a: Floats, i: int, b: Floats, j: int, power: int) -> float:
-    """The squared distance between two rows for power 2, the Manhattan distance for power 1."""
-    if power == 2:
-        return squared_distance(a, i, b, j)
-    total = 0.0
-    for column in range(a.shape[1]):
-        total += abs(a[np.uint64(i), column] - b[np.uint64(j), column])
-    return total
-
-
-@kernel(_nrt=False)
+@bare_kernel
 def own_costs(
     points: Floats, centres: Floats, labels: Ints, power: int, costs: Floats, start: int, stop: int
 ) -> None:

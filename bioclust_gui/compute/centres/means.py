@@ -1,32 +1,28 @@
-"""k-means: squared Euclidean distance, with each centre at the mean of its rows."""
+"""k-means: squared Euclidean distance, with each centre at the mean of its rows.
 
-from typing import NamedTuple
+`hamerly` does the iterations. This file sizes the work for threads and yields between its steps.
+"""
 
-import numpy as np
-
-from bioclust_gui.compute.centres import hamerly, quantised_assign, sums
+from bioclust_gui.compute import work_sharing
+from bioclust_gui.compute.centres import bounds, hamerly, score_cache, sums
 from bioclust_gui.compute.centres.hartigan import move_rows
 from bioclust_gui.compute.centres.lloyd import Geometry, Run
+from bioclust_gui.compute.centres.quantised_assign import CodedRows, encode_centres, make_rows
 from bioclust_gui.compute.centres.rows import WORKING
-from bioclust_gui.compute.instructions import QUAD, WIDTH
-from bioclust_gui.compute.threads import each, thread_count
-from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.compute.threads import CORES, thread_count
+from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Work
 
-EFFORT = 30_000_000  # for each thread between two yields, roughly in nanoseconds
+# These come from timings, and affect only speed. Effort is roughly in nanoseconds.
+EFFORT = 30_000_000  # for each thread between two yields
 HEAD_START = 120_000  # iterate alone this long: it may be over before another thread would wake
-TEAM_SIZE = 5_000_000  # below this product of rows, columns and centres, one thread is quicker
-
-
-class Coded(NamedTuple):
-    grid: quantised_assign.Grid
-    codes: Ints
-    spread: float = 0.0  # the sum of squared distances to the grid's origin
+WORTH_SHARING = 5_000_000  # below this product of rows, columns and centres, one thread is quicker
 
 
 class Means(Geometry):
     power = 2
-    coded: Coded | None = None
+    coded: CodedRows | None = None  # by the first run, for all later ones
+    spread = 0.0  # once coded: the sum of squared distances to the grid's origin
 
     def _begin(self, centres: Floats, limit: int, few: int) -> Work[Run]:
         run = _MeansRun(self, centres)
@@ -56,86 +52,73 @@ class _MeansRun(Run):
         super().__init__(rows, centres)
         count, (k, columns) = len(rows), centres.shape
         size = count * (columns + 16) * (k + 16)
-        shared, self._may_be_brief = size >= TEAM_SIZE, size < 4 * TEAM_SIZE
-        self._parts = max(1, min(count // (16 * k), max(8, count >> 16))) if shared else 1
-        self._coded = rows.coded or Coded(
-            quantised_assign.make_grid(rows.points),
-            np.empty((count + QUAD, quantised_assign.code_words(columns)), np.int32),
-        )
-        self._targets = quantised_assign.make_targets(self.centres)
-        self._state = sums.make_state(count, k, columns, self._parts)
-        self.labels = self._state.labels[:count]
-        self.sizes = self._state.counts[-1, :k, 0]
-        self._desks = [
-            (
-                quantised_assign.make_tile(self._targets),
-                np.zeros((2, hamerly.BATCH + WIDTH), np.int32),
-            )
-            for _ in range(min(self._parts, thread_count()) if shared else 1)
-        ]
+        self._may_be_brief = size < 4 * WORTH_SHARING
+        # Each part has sums of its own to be merged, so it needs many more rows than centres.
+        parts = max(1, min(count // (16 * k), max(8, count >> 16))) if size >= WORTH_SHARING else 1
+        self._coded = rows.coded or make_rows(rows.points)
+        self._state = hamerly.make_state(count, self.centres, parts)
+        # Every iteration waits for all its parts, so threads without a core would only hold it up.
+        threads = min(parts, thread_count(), CORES) if parts > 1 else 1
+        self._scratches = [hamerly.make_scratch(self._state) for _ in range(threads)]
+        self.labels = self._state.bounds.labels[:count]
+        self.sizes = self._state.sums.counts[-1, :k, 0]
 
     def begin(self, limit: int, few: int) -> Work[None]:
         """Assign and go straight on, so that the threads wake once. A first run codes the rows."""
-        board, (grid, codes, _) = self._state.board, self._coded
-        uncoded = self._coded is not self.rows.coded
-        board[sums.FRESH], board[sums.UNCODED] = True, uncoded
-        quantised_assign.encode_centres(self._targets, grid)
+        state, uncoded = self._state, self._coded is not self.rows.coded
+        state.status[hamerly.UNASSIGNED], state.status[hamerly.UNCODED] = True, uncoded
+        encode_centres(state.centres, self._coded)
         yield from self._work(limit, few)
         if uncoded:
-            spread = sum(self._state.coding[:, 1].tolist()) / grid.scale / grid.scale
-            self.rows.coded = self._coded = Coded(grid, codes, spread)
+            scale = self._coded.grid.scale
+            self.rows.spread = sum(state.coding[:, 1].tolist()) / scale / scale
+            self.rows.coded = self._coded
 
     def assign(self) -> Work[None]:
-        self._forget_margins()
-        quantised_assign.encode_centres(self._targets, self._coded.grid)
+        self._forget_bounds()
+        encode_centres(self._state.centres, self._coded)
         return self._work(0, 0)
 
     def _iterate(self, limit: int, few: int) -> Work[None]:
-        sums.move(self._coded.grid, self._targets, self._state)
+        hamerly.move_centres(self._coded, self._state)
         return self._work(limit, few)
 
     def objective(self) -> Work[float]:
-        """From the sums alone, unless too many digits would cancel."""
-        change, doubt = sums.spread_change(self._coded.grid, self._targets, self._state)
-        objective = self._coded.spread + change
-        if objective > 1e-3 * (self._coded.spread + doubt):
+        """From the sums alone, unless more than three digits would cancel."""
+        origin = self._coded.grid.origin[0]
+        change, cancelled = sums.spread_change(self._state.sums, self.centres, origin)
+        objective = self.rows.spread + change
+        if objective > 1e-3 * (self.rows.spread + cancelled):
             return objective
         return (yield from super().objective())
 
     def _relabel(self, row: int, centre: int) -> None:
         for owner, sign in (int(self.labels[row]), -1), (centre, 1):
-            sums.recount(self.rows.points, row, self._state, owner, sign)
+            sums.add_row_to_total(self._state.sums, owner, self.rows.points, row, sign)
         self.labels[row] = centre
-        self._forget_margins()
+        self._forget_bounds()
 
-    def _forget_margins(self) -> None:
-        state = self._state
-        for values in state.expiry, state.travel, state.alarm, state.renewed:
-            values.fill(0)
-
-    def _remember_scores(self) -> None:
-        """This pays where centres are often still, and takes half the data's size."""
-        rows, (k, columns) = len(self.labels), self.centres.shape
-        if not len(self._state.memory) and 16 <= k <= columns and rows < 1000 * k:
-            tiles = -(-rows // WIDTH)
-            memory = quantised_assign.aligned_zeros(
-                (tiles * len(self._targets.codes) * WIDTH,), np.int32
-            )
-            self._state = self._state._replace(memory=memory, renewed=np.zeros(tiles, np.int64))
+    def _forget_bounds(self) -> None:
+        bounds.forget(self._state.bounds)
+        self._state.cache.renewed.fill(0)
 
     def _work(self, limit: int, few: int) -> Work[None]:
+        state, scratches = self._state, self._scratches
         if limit and not few:
-            self._remember_scores()
-        board = self._state.board
-        board[sums.TICKET] = board[sums.FINISHED] = board[sums.HALTED] = 0
-        board[sums.OPEN] = self._parts
-        shared = self.rows.points, self._coded.codes, self._coded.grid, self._targets, self._state
-        effort = EFFORT * len(self._desks)
-        if self._may_be_brief and limit and not board[sums.FRESH]:
-            board[sums.EFFORT] = 0
-            hamerly.iterate(*shared, *self._desks[0], limit, few, HEAD_START)
-        while not board[sums.HALTED]:
-            board[sums.EFFORT] = 0
-            each(lambda desk: hamerly.iterate(*shared, *desk, limit, few, effort), self._desks)
+            cache = score_cache.enabled_if_worthwhile(
+                state.cache, len(self.labels), *self.centres.shape
+            )
+            if cache is not state.cache:
+                state = self._state = state._replace(cache=cache)
+        schedule = work_sharing.make_schedule(len(state.switched))
+
+        def iterate(scratch: hamerly.Scratch) -> None:
+            hamerly.iterate(self._coded, state, scratch, schedule, limit, few)
+
+        if self._may_be_brief and limit and not state.status[hamerly.UNASSIGNED]:
+            work_sharing.share(schedule, iterate, scratches[:1], HEAD_START)
+        while not work_sharing.stopped(schedule):
+            work_sharing.share(schedule, iterate, scratches, EFFORT * len(scratches))
             yield WORKING
-        self.iterations, self.switched = int(board[sums.MOVES]), int(board[sums.SWITCHED])
+        self.iterations = int(state.status[hamerly.ITERATIONS])
+        self.switched = int(state.status[hamerly.SWITCHED])

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bioclust_gui.compute.centres.lloyd import Geometry, Run, cost
+from bioclust_gui.compute.centres.lloyd import Geometry, Run
 from bioclust_gui.compute.centres.rows import over_rows
-from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.row_distance import cost
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 

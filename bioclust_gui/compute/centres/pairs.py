@@ -85,13 +85,13 @@ def nearest(space: Space, targets: Ints) -> Work[tuple[Ints, Floats]]:
 
 def among(space: Space, rows: Ints) -> Space:
     """The space of some rows, which may repeat."""
-    embedding, within = space.coordinates, space.within
+    located, within = space.coordinates, space.within
     return replace(
         space,
         rows=len(rows),
         between=lambda a, b: space.between(rows[a], rows[b]),
         within=within and (lambda a, b, limit: within(rows[a], rows[b], limit)),
-        coordinates=embedding and replace(embedding, points=embedding.points[rows]),
+        coordinates=located and replace(located, points=located.points[rows]),
         weak=None if space.weak is None else space.weak[rows],
         failed=None if space.failed is None else space.failed[rows],
         notes=(),

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bioclust_gui.compute.centres.lloyd import Geometry, cost
+from bioclust_gui.compute.centres.lloyd import Geometry
 from bioclust_gui.compute.centres.rows import WORKING, Rows
-from bioclust_gui.compute.jit import kernel
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.row_distance import cost
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.work import Work
@@ -21,7 +22,7 @@ def random_rows(rows: Rows, k: int, rng: np.random.Generator) -> Floats:
     return rows.points[rng.choice(rows.unique, k, replace=False)]
 
 
-@kernel(_nrt=False)
+@bare_kernel
 def _add_seeds(
     points: Floats, power: int, draws: Floats, seeds: Ints, costs: Floats, first: int, last: int
 ) -> None:

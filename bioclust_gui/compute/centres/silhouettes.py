@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bioclust_gui.compute.centres.pairs import Span, tile_side, waves
-from bioclust_gui.compute.centres.quantised_assign import ANY_ORDER
-from bioclust_gui.compute.jit import kernel
+from bioclust_gui.compute.jit import bare_kernel, kernel
 from bioclust_gui.compute.neighbours.nearest import nearest_rows
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.core.arrays import Floats, Ints
@@ -18,7 +17,7 @@ FEW_CLUSTERS = 500
 RUNNING, OWN, NEXT = range(3)  # a tally's lines: the sum so far, own cluster's sum, next's mean
 
 
-@kernel(_nrt=False, fastmath=ANY_ORDER)
+@kernel(_nrt=False, fastmath={"reassoc"})  # no label depends on these sums
 def _tally(
     block: Floats, rows_across: bool, labels: Ints, tally: Floats, first_row: int,
     ends: Ints, cluster: int, first_reference: int,
@@ -133,7 +132,7 @@ def _rivals(
     return np.argsort(landmarks[nearest[:, 0], 0], kind="stable"), lambda places: nearest[places]
 
 
-@kernel(_nrt=False)
+@bare_kernel
 def _sum_by_cluster(distances: np.ndarray, labels: Ints, sums: np.ndarray) -> None:
     for reference in range(len(labels)):
         line = sums[labels[reference]]

@@ -77,20 +77,20 @@ def make_subsample(
 
     A sample also gets the rows named in `also`.
     """
-    embedding = space.coordinates
-    handy = embedding is not None and embedding.points.shape[1] <= MOST_COLUMNS
+    located = space.coordinates
+    handy = located is not None and located.points.shape[1] <= MOST_COLUMNS
     compared = pairs.affordable_rows(space, 3, 300, COMPARED)
     rows = rng.permutation(sample(order, max(size, compared) if handy else compared, rng))
     if len(rows) < len(order):
         rows[: len(also)] = also
     distances, unit = yield from pairs.matrix(space, rows[:compared])
     dither: Floats | float = 0.0
-    if embedding and handy:
-        centred = embedding.points[rows]
+    if located and handy:
+        centred = located.points[rows]
         distinct = Rows(centred).distinct
         centred -= centred[0].copy()
         centred -= centred.mean(axis=0)
-        centred /= embedding.from_metric(unit)
+        centred /= located.from_metric(unit)
         spreads, directions = principal(lambda: centred.T @ centred)
         coordinates = turned(centred, directions)
         if distinct > FEW_VALUES:

@@ -1,18 +1,19 @@
 """Euclidean and Manhattan distances, a block at a time.
 
 Differences are taken directly, so a large offset costs no precision. Inside kernels a Euclidean
-distance stays squared, and either kind is called a reach.
+distance stays squared, and either kind is called an rdist (reduced distance), as in
+scikit-learn. A radius there is an rdist too.
 """
 
 import numpy as np
 
-from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.machine import (
+from bioclust_gui.compute.jit import bare_kernel, inlined, kernel
+from bioclust_gui.compute.row_distance import cost
+from bioclust_gui.compute.simd.vectors import (
     WIDTH,
     Lanes,
     add_gap,
     at_most,
-    inlined,
     load,
     load_repeated,
     repeat,
@@ -42,7 +43,7 @@ def distances(points: Floats, first: Ints, second: Ints, manhattan: bool) -> Flo
 def tile(
     own: Floats, rows: Four, other: Floats, start: int, manhattan: bool, limit: float
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Reaches from four points to WIDTH consecutive ones. Both arrays are columns by points.
+    """The rdists from four points to WIDTH consecutive ones. Both arrays are columns by points.
 
     The sums are left unfinished once all are over the limit.
     """
@@ -88,7 +89,7 @@ def _fill_block(points: Floats, first: Ints, second: Ints, manhattan: bool, bloc
     own = np.zeros(((len(first) + 3) // 4, points.shape[1], 4))
     _pack(points, first, own)
     panel = np.zeros((_PANEL // WIDTH, points.shape[1], WIDTH))
-    reaches = np.empty((4, _PANEL))
+    rdists = np.empty((4, _PANEL))
     for begin in range(0, len(second), _PANEL):
         count = min(_PANEL, len(second) - begin)
         _pack(points, second[begin : begin + count], panel)
@@ -97,21 +98,18 @@ def _fill_block(points: Floats, first: Ints, second: Ints, manhattan: bool, bloc
             for group in range((count + WIDTH - 1) // WIDTH):
                 sums = tile(four, (0, 1, 2, 3), panel[group], 0, manhattan, np.inf)
                 for at in range(4):
-                    store(reaches, at * _PANEL + group * WIDTH, sums[at])
+                    store(rdists, at * _PANEL + group * WIDTH, sums[at])
             for at in range(min(4, len(first) - row)):
                 target = block[row + at, begin:]
                 for lane in range(count):
-                    target[lane] = reaches[at, lane] if manhattan else np.sqrt(reaches[at, lane])
+                    target[lane] = rdists[at, lane] if manhattan else np.sqrt(rdists[at, lane])
 
 
-@kernel(fastmath={"reassoc", "contract"})
+@bare_kernel
 def _fill_directly(
     points: Floats, first: Ints, second: Ints, manhattan: bool, block: Floats
 ) -> None:
     for down in range(len(first)):
         for across in range(len(second)):
-            own, other, total = points[first[down]], points[second[across]], 0.0
-            for column in range(len(own)):
-                gap = own[column] - other[column]
-                total += abs(gap) if manhattan else gap * gap
-            block[down, across] = total if manhattan else np.sqrt(total)
+            rdist = cost(points, first[down], points, second[across], 1 if manhattan else 2)
+            block[down, across] = rdist if manhattan else np.sqrt(rdist)

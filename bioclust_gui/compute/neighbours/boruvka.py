@@ -3,8 +3,8 @@
 import numpy as np
 from numba import int64, uint32
 
-from bioclust_gui.compute.machine import bare_kernel
-from bioclust_gui.compute.neighbours.closest import MIXED, UNBOUNDED, Quest, just_below, search
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.neighbours.closest import MIXED, UNBOUNDED, Query, just_below, search
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
 from bioclust_gui.compute.neighbours.tree import Tree, leaves, nodes_upward
 from bioclust_gui.compute.neighbours.union_find import join, singletons
@@ -13,30 +13,30 @@ from bioclust_gui.core.work import Progress, Work, silently
 
 
 def span(tree: Tree) -> Work[tuple[Ints, Floats]]:
-    """The edges as pairs of places, and their reaches."""
+    """The edges as pairs of places, and their rdists."""
     count = len(tree.rows)
     groups = np.full(tree.columns.shape[1], MIXED)
-    found, reach = np.full(count, -1, np.int32), np.full(count, np.inf)
+    found, rdist = np.full(count, -1, np.int32), np.full(count, np.inf)
     node_group, bound, floor = np.empty(len(tree.left)), np.empty(count), np.full(count, -1.0)
-    quest = Quest(groups, groups, node_group, bound, floor, found, reach, break_ties=False)
+    query = Query(groups, groups, node_group, bound, floor, found, rdist, break_ties=False)
     parent, tally = singletons(count), np.empty(count, np.int32)
-    ends, reaches = np.empty((count - 1, 2), np.int32), np.empty(count - 1)
+    ends, rdists = np.empty((count - 1, 2), np.int32), np.empty(count - 1)
     upward, searching = nodes_upward(tree), leaves(tree)
     edges = 0
     while edges < count - 1:
         progress = Progress(SPANNING, 1 - np.log(count - edges) / np.log(count))
         yield progress
-        resting = _open_round(quest, parent, tally)
+        resting = _open_round(query, parent, tally)
         yield progress
-        _label_nodes(tree, upward, quest)
+        _label_nodes(tree, upward, query)
         yield progress
-        yield from silently(search(tree, searching, tree, quest, SPANNING), progress)
-        edges = _close_round(quest, parent, tally, resting, ends, reaches, edges)
-    return ends, reaches
+        yield from silently(search(tree, searching, tree, query, SPANNING), progress)
+        edges = _close_round(query, parent, tally, resting, ends, rdists, edges)
+    return ends, rdists
 
 
 @bare_kernel
-def _open_round(quest: Quest, parent: Ints, sizes: Ints) -> int:
+def _open_round(query: Query, parent: Ints, sizes: Ints) -> int:
     """Name each group by its first place, and bound it by the finds that still lead outside.
 
     The largest group has the most to search and will be reached anyway, so it rests.
@@ -44,48 +44,48 @@ def _open_round(quest: Quest, parent: Ints, sizes: Ints) -> int:
     largest = 0
     for place in range(len(parent)):
         group = parent[place] = parent[uint32(parent[place])]
-        quest.own_group[place], quest.bound[place], sizes[place] = group, UNBOUNDED, 0
+        query.own_group[place], query.bound[place], sizes[place] = group, UNBOUNDED, 0
         sizes[group] += 1
         if sizes[group] > sizes[largest]:
             largest = group
     for place in range(len(parent)):
-        found, group = quest.found[place], parent[place]
+        found, group = query.found[place], parent[place]
         if found >= 0:
             if parent[found] == group:
-                quest.found[place], quest.reach[place] = -1, np.inf
+                query.found[place], query.rdist[place] = -1, np.inf
             else:
-                quest.bound[group] = min(quest.bound[group], just_below(quest.reach[place]))
-    quest.bound[largest] = -1
+                query.bound[group] = min(query.bound[group], just_below(query.rdist[place]))
+    query.bound[largest] = -1
     return largest
 
 
 @bare_kernel
-def _label_nodes(tree: Tree, upward: Ints, quest: Quest) -> None:
+def _label_nodes(tree: Tree, upward: Ints, query: Query) -> None:
     for node in upward:
         left = tree.left[node]
         if left:
-            group = quest.node_group[left]
-            pure = group == quest.node_group[left + 1]
+            group = query.node_group[left]
+            pure = group == query.node_group[left + 1]
         else:
-            group, pure = quest.own_group[tree.start[node]], True
-            for own in quest.own_group[tree.start[node] : tree.stop[node]]:
+            group, pure = query.own_group[tree.start[node]], True
+            for own in query.own_group[tree.start[node] : tree.stop[node]]:
                 pure &= own == group
-        quest.node_group[node] = group if pure else MIXED
+        query.node_group[node] = group if pure else MIXED
 
 
 @bare_kernel
 def _close_round(
-    quest: Quest, parent: Ints, best: Ints, resting: int, ends: Ints, reaches: Floats, edges: int
+    query: Query, parent: Ints, best: Ints, resting: int, ends: Ints, rdists: Floats, edges: int
 ) -> int:
     """Add each group's shortest way out. One that closes a loop is as long as the rest of it."""
     for place in range(len(parent)):
         best[place] = place
-        if quest.found[place] >= 0 and quest.reach[place] < quest.reach[best[parent[place]]]:
+        if query.found[place] >= 0 and query.rdist[place] < query.rdist[best[parent[place]]]:
             best[parent[place]] = place
     for group in range(len(parent)):
-        if quest.own_group[group] == group and group != resting:
-            place, found = int64(best[group]), int64(quest.found[best[group]])
+        if query.own_group[group] == group and group != resting:
+            place, found = int64(best[group]), int64(query.found[best[group]])
             if join(parent, place, found):
-                ends[edges, 0], ends[edges, 1], reaches[edges] = place, found, quest.reach[place]
+                ends[edges, 0], ends[edges, 1], rdists[edges] = place, found, query.rdist[place]
                 edges += 1
     return edges

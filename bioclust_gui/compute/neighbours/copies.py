@@ -3,7 +3,7 @@
 import numpy as np
 from numba import uint64
 
-from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.row_hash import hash_row
 from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only

@@ -5,11 +5,11 @@ from threading import Lock
 
 import numpy as np
 
-from bioclust_gui.compute.machine import bare_kernel
+from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
-from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.neighbours.union_find import join, number_sets, singletons
 from bioclust_gui.compute.threads import each, spans, thread_count
+from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.problem import Space
 from bioclust_gui.core.work import Progress, Work, silently

@@ -2,20 +2,20 @@
 
 from numba import uint64
 
-from bioclust_gui.compute.machine import (
+from bioclust_gui.compute.jit import inlined
+from bioclust_gui.compute.neighbours.blocks import Four
+from bioclust_gui.compute.neighbours.tree import Tree
+from bioclust_gui.compute.simd.scalars import lowest_bit
+from bioclust_gui.compute.simd.vectors import (
     WIDTH,
     Lanes,
     add_gap,
-    inlined,
     larger,
     load,
     load_repeated,
-    lowest_bit,
     repeat,
     smaller,
 )
-from bioclust_gui.compute.neighbours.blocks import Four
-from bioclust_gui.compute.neighbours.tree import Tree
 
 LANE_BITS = (1 << WIDTH) - 1
 
@@ -39,7 +39,7 @@ def next_four(mask: int, start: int) -> tuple[Four, int]:
 
 
 @inlined
-def reach_to_box(own: Tree, place: int, other: Tree, node: int) -> Lanes:
+def rdist_to_box(own: Tree, place: int, other: Tree, node: int) -> Lanes:
     """From WIDTH consecutive points to the nearest part of a node's box."""
     total = repeat(0.0)
     width = len(own.columns)
@@ -52,7 +52,7 @@ def reach_to_box(own: Tree, place: int, other: Tree, node: int) -> Lanes:
 
 
 @inlined
-def reach_between_boxes(own: Tree, first: int, other: Tree, second: int) -> float:
+def rdist_between_boxes(own: Tree, first: int, other: Tree, second: int) -> float:
     total = 0.0
     a, b = uint64(first), uint64(second)
     for column in range(len(own.columns)):
@@ -64,7 +64,7 @@ def reach_between_boxes(own: Tree, first: int, other: Tree, second: int) -> floa
 
 
 @inlined
-def reach_across(tree: Tree, node: int) -> float:
+def rdist_across(tree: Tree, node: int) -> float:
     total = 0.0
     for column in range(len(tree.columns)):
         side = tree.high[node, column] - tree.low[node, column]

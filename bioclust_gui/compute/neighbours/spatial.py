@@ -30,7 +30,7 @@ class Spatial(Exhaustive):
 
     def __init__(self, space: Space, coordinates: Coordinates) -> None:
         super().__init__(space)
-        self._embedding = coordinates
+        self._coordinates = coordinates
         self._manhattan = coordinates.norm == "manhattan"
         self._last: tuple[Ints, Tree] | None = None
 
@@ -38,37 +38,37 @@ class Spatial(Exhaustive):
         if limit < 0:
             return number_sets(singletons(len(rows)), rows, labels)
         tree = yield from self._tree(rows)
-        parent = yield from dual_tree.link(tree, self._reach(limit))
+        parent = yield from dual_tree.link(tree, self._radius(limit))
         return number_sets(parent, tree.rows, labels)
 
     def count(self, rows: Ints, limit: float, needed: int) -> Work[Ints]:
         tree = yield from self._tree(rows)
         counts = np.empty(self.space.rows, np.int32)
-        counts[tree.rows] = yield from dual_tree.count(tree, self._reach(limit), needed)
+        counts[tree.rows] = yield from dual_tree.count(tree, self._radius(limit), needed)
         return counts[rows]
 
     def nearest(self, rows: Ints, targets: Ints, limit: float) -> Work[tuple[Ints, Floats]]:
         other = yield from self._tree(targets)
         own = yield from self._tree(rows)
-        places, reaches = yield from closest.nearest(own, other, self._reach(limit))
+        places, rdists = yield from closest.nearest(own, other, self._radius(limit))
         found, lengths = np.empty(self.space.rows, np.int32), np.empty(self.space.rows)
         found[own.rows] = np.where(places < 0, -1, other.rows[places])
-        lengths[own.rows] = self._length(reaches)
+        lengths[own.rows] = self._length(rdists)
         return found[rows], lengths[rows]
 
     def distance_to_kth(self, rows: Ints, targets: Ints, k: int) -> Work[Floats]:
-        points = self._embedding.points
+        points = self._coordinates.points
         if k > _LONGEST_LIST or points.shape[1] > WIDEST:
             targets = targets[targets == (yield from originals(points, targets, k))]
             return (yield from super().distance_to_kth(rows, targets, k))
         tree = yield from self._tree(targets)
-        _, reaches = yield from several_nearest(tree, points[rows], k)
-        return self._length(reaches[:, -1])
+        _, rdists = yield from several_nearest(tree, points[rows], k)
+        return self._length(rdists[:, -1])
 
     def span(self, rows: Ints) -> Work[tuple[Ints, Floats]]:
         tree = yield from self._tree(rows)
-        ends, reaches = yield from boruvka.span(tree)
-        return tree.rows[ends], self._length(reaches)
+        ends, rdists = yield from boruvka.span(tree)
+        return tree.rows[ends], self._length(rdists)
 
     def _candidates(self, limit: float) -> Iterator[tuple[Ints, list[Ints]]]:
         tree = drain(self._tree(singletons(self.space.rows)))
@@ -79,22 +79,22 @@ class Spatial(Exhaustive):
         groups = np.split(tree.rows, tree.start[nodes[firsts[1:]]])
         for at, group in enumerate(groups):
             gaps = np.maximum(np.maximum(low[at:] - high[at], low[at] - high[at:]), 0)
-            reaches = (gaps if self._manhattan else gaps * gaps).sum(axis=1)
-            near = np.flatnonzero(reaches <= self._reach(limit))
+            rdists = (gaps if self._manhattan else gaps * gaps).sum(axis=1)
+            near = np.flatnonzero(rdists <= self._radius(limit))
             yield group, [groups[at + later] for later in near]
 
     def _tree(self, rows: Ints) -> Work[Tree]:
         if self._last is None or self._last[0] is not rows:
             self._last = None  # frees the old tree first
-            points = read_only(self._embedding.points)
+            points = read_only(self._coordinates.points)
             self._last = rows, (yield from build(points, rows.copy(), self._manhattan))
         return self._last[1]
 
-    def _reach(self, limit: float) -> float:
+    def _radius(self, limit: float) -> float:
         if limit < 0:
             return -1.0
-        own = float(self._embedding.from_metric(limit))
+        own = float(self._coordinates.from_metric(limit))
         return min(own if self._manhattan else own * own, closest.UNBOUNDED)
 
-    def _length(self, reaches: Floats) -> Floats:
-        return self._embedding.to_metric(reaches if self._manhattan else np.sqrt(reaches))
+    def _length(self, rdists: Floats) -> Floats:
+        return self._coordinates.to_metric(rdists if self._manhattan else np.sqrt(rdists))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint32, uint64
 
-from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.machine import WIDTH, bare_kernel, inlined, larger, load, smaller, store
-from bioclust_gui.compute.neighbours.quantised_filter import encode, grid_for
-from bioclust_gui.compute.neighbours.time_slices import in_time_slices
+from bioclust_gui.compute.jit import bare_kernel, inlined, kernel
+from bioclust_gui.compute.neighbours.quantised_filter import encode_places, grid_for
+from bioclust_gui.compute.quantiser import code_words
+from bioclust_gui.compute.simd.vectors import INT_LANES, WIDTH, larger, load, smaller, store
 from bioclust_gui.compute.threads import spans
+from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
@@ -33,7 +34,7 @@ class Tree(NamedTuple):
     low: Floats  # corners of the box around the node's points
     high: Floats
     manhattan: bool
-    codes: Ints  # for screening: words by places
+    codes: Ints  # for `quantised_filter`: words by places
     scale: float  # of the codes, or 0 if there are none
 
 
@@ -45,7 +46,8 @@ def build(points: Floats, rows: Ints, manhattan: bool) -> Work[Tree]:
     start, stop, left = np.zeros((3, nodes), np.int64)
     low, high = np.empty((2, nodes, width))
     grid = grid_for(points, manhattan)
-    codes = np.zeros(((width + 3) // 2 if grid.scale else 0, (count // 16 + 2 | 1) * 16), np.int32)
+    words = code_words(width) if grid.scale else 0
+    codes = np.zeros((words, (count // INT_LANES + 2 | 1) * INT_LANES), np.int32)
     columns = np.empty((width, stride))
     columns[:, count:] = np.inf
     tree = Tree(columns, rows, start, stop, left, low, high, manhattan, codes, grid.scale)
@@ -58,7 +60,7 @@ def build(points: Floats, rows: Ints, manhattan: bool) -> Work[Tree]:
         yield from in_time_slices(lambda node: _grow(tree, node, small), level, _TEXT)
         level = [int(left[node]) + side for node in large for side in (0, 1)]
     if grid.scale:
-        coded = partial(encode, points, rows, grid, codes)
+        coded = partial(encode_places, points, rows, grid, codes)
         yield from in_time_slices(lambda span: coded(*span), spans(count, small), _TEXT)
     return tree
 
@@ -159,7 +161,7 @@ def _cut(tree: Tree, node: int, column: int, misplaced: Ints) -> int:
             pivot = np.nextafter(pivot, np.inf)
             continue
         start, stop = (cut, stop) if cut < first else (start, cut)
-        chance = (chance * 48271 + 11) % 2147483647
+        chance = (chance * 48271 + 11) % 2147483647  # MINSTD's multiplier and modulus
         pivot = tree.columns[column, start + chance % (stop - start)]
 
 

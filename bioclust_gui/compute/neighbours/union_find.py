@@ -3,8 +3,8 @@
 import numpy as np
 from numba import int64, uint32
 
-from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.machine import inlined, replace_if
+from bioclust_gui.compute.jit import inlined, kernel
+from bioclust_gui.compute.simd.scalars import compare_and_swap
 from bioclust_gui.core.arrays import Ints
 
 
@@ -30,7 +30,7 @@ def join(parent: Ints, first: int, second: int) -> bool:
         if first == second:
             return False
         later = max(first, second)
-        if replace_if(parent, later, later, min(first, second)):
+        if compare_and_swap(parent, later, later, min(first, second)):
             return True
 
 

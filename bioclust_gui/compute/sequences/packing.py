@@ -7,8 +7,8 @@ import numpy as np
 from numba import uint64
 
 from bioclust_gui.compute.jit import kernel
-from bioclust_gui.compute.neighbours.time_slices import in_time_slices
 from bioclust_gui.compute.threads import spans
+from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.work import Work
 

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numba import int64, uint64
 
-from bioclust_gui.compute.machine import bare_kernel, count_bits, inlined
-from bioclust_gui.compute.neighbours.time_slices import in_time_slices
+from bioclust_gui.compute.jit import bare_kernel, inlined
 from bioclust_gui.compute.sequences.packing import Packed
+from bioclust_gui.compute.simd.scalars import count_bits
+from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.work import Work
 

@@ -106,6 +106,7 @@ def test_threads_pauses_and_row_order_change_no_bit(monkeypatch):
     monkeypatch.setenv("BIOCLUST_THREADS", "1")
     alone = settled(Means, points, points[:11], 30)
     monkeypatch.setenv("BIOCLUST_THREADS", "5")
+    monkeypatch.setattr(means, "CORES", 5)
     monkeypatch.setattr(means, "EFFORT", 20_000)
     team = settled(Means, points[order], points[:11], 30)
     assert np.array_equal(alone.labels[order], team.labels)

@@ -120,16 +120,16 @@ def test_threads_and_interruptions_change_nothing(shape, monkeypatch):
 
 @pytest.mark.parametrize("columns", [9, 24])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_screening_loses_no_pair(shape, columns, monkeypatch):
+def test_the_quantised_filter_loses_no_pair(shape, columns, monkeypatch):
     points = SHAPES[shape](np.random.default_rng(0), (4000, columns))
     points[:100] *= 50  # beyond the grid
     space = problem_of(points).space
     lengths = drain(forest(space)).lengths
     limits = lengths[[1000, 3000, 3950]] * (1 + 1e-11)
-    screened = [drain(partition(space, limit, 3)).labels for limit in limits]
+    filtered = [drain(partition(space, limit, 3)).labels for limit in limits]
     monkeypatch.setattr(quantised_filter, "FEWEST_COLUMNS", 99)
     assert np.array_equal(drain(forest(space)).lengths, lengths)
-    for limit, labels in zip(limits, screened, strict=True):
+    for limit, labels in zip(limits, filtered, strict=True):
         assert same_partition(drain(partition(space, limit, 3)).labels, labels)
 
 

@@ -1,4 +1,4 @@
-"""Jobs of uneven length, run on all threads in turns short enough to cancel between."""
+"""Jobs of uneven length, run on all threads in slices short enough to cancel between."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -10,7 +10,7 @@ from bioclust_gui.core.work import Progress, Work
 
 T = TypeVar("T")
 
-_TURN = 0.05  # seconds
+_SLICE = 0.05  # seconds
 
 
 def in_time_slices(advance: Callable[[T], T | None], jobs: Iterable[T], text: str) -> Work[None]:
@@ -30,5 +30,5 @@ def in_time_slices(advance: Callable[[T], T | None], jobs: Iterable[T], text: st
                 return
 
     while waiting:
-        each(work, [perf_counter() + _TURN] * min(thread_count(), len(waiting)))
+        each(work, [perf_counter() + _SLICE] * min(thread_count(), len(waiting)))
         yield Progress(text, 1 - len(waiting) / total)

@@ -1,0 +1,101 @@
+"""QUAD neighbouring columns of one row, as a vector of float64.
+
+Each operation rounds as written: nothing is fused or reordered, so every processor agrees.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from bioclust_gui.compute.simd.codegen import (
+    INT32,
+    INT64,
+    Vector,
+    address,
+    call,
+    call_on_doubles,
+    operation,
+    read,
+    splat,
+    write,
+)
+from bioclust_gui.compute.simd.vectors import QUAD
+
+_QUAD = Vector(types.float64, QUAD)
+_DOUBLES = ir.VectorType(ir.DoubleType(), QUAD)
+
+
+@operation(_QUAD, types.float64)
+def repeat(builder: Any, value: Any) -> Any:
+    return splat(builder, value, QUAD)
+
+
+@operation(_QUAD, None, types.int64)
+def load(builder: Any, array: Any, index: Any) -> Any:
+    return read(builder, array, index, _DOUBLES)
+
+
+@operation(types.none, None, types.int64, _QUAD)
+def store_int16(builder: Any, array: Any, index: Any, values: Any) -> Any:
+    """Store whole numbers two to a word of an int32 array. Any that do not fit leave any bits."""
+    whole = builder.fptosi(values, ir.VectorType(INT32, QUAD))
+    return write(builder, array, index, builder.trunc(whole, ir.VectorType(ir.IntType(16), QUAD)))
+
+
+@operation(_QUAD, _QUAD, _QUAD)
+def subtract(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fsub(first, second)
+
+
+@operation(_QUAD, _QUAD, _QUAD)
+def multiply(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fmul(first, second)
+
+
+@operation(_QUAD, _QUAD)
+def rounded(builder: Any, values: Any) -> Any:
+    return call_on_doubles(builder, "rint", values)
+
+
+@operation(_QUAD, _QUAD)
+def zero_for_nan(builder: Any, values: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("==", values, values), values, _DOUBLES(None))
+
+
+@operation(_QUAD, _QUAD, _QUAD)
+def add_squares(builder: Any, totals: Any, values: Any) -> Any:
+    return builder.fadd(totals, builder.fmul(values, values))
+
+
+@operation(_QUAD, _QUAD, _QUAD)
+def add_magnitudes(builder: Any, totals: Any, values: Any) -> Any:
+    return builder.fadd(totals, call_on_doubles(builder, "fabs", values))
+
+
+@operation(types.float64, _QUAD)
+def total(builder: Any, values: Any) -> Any:
+    a, b, c, d = (builder.extract_element(values, INT32(lane)) for lane in range(QUAD))
+    return builder.fadd(builder.fadd(a, c), builder.fadd(b, d))
+
+
+@operation(types.none, None, types.int64, None, types.int64, types.int64, types.float64)
+def add_exactly(
+    builder: Any, sums: Any, index: Any, array: Any, first: Any, count: Any, sign: Any
+) -> Any:
+    """Add sign times up to QUAD values to as many sums, and their rounding errors after those.
+
+    The errors come from Knuth's TwoSum.
+    """
+    lanes = ir.VectorType(INT64, QUAD)(list(range(QUAD)))
+    wanted = builder.icmp_signed("<", lanes, splat(builder, count, QUAD))
+    source, name = address(builder, array, first, _DOUBLES), f"llvm.masked.load.v{QUAD}f64.p0"
+    values = call(builder, name, _DOUBLES, source, INT32(8), wanted, _DOUBLES(None))
+    values = builder.fmul(values, splat(builder, sign, QUAD))
+    before = read(builder, sums, index, _DOUBLES)
+    after = builder.fadd(before, values)
+    taken = builder.fsub(after, before)
+    lost = builder.fsub(before, builder.fsub(after, taken)), builder.fsub(values, taken)
+    errors = builder.fadd(read(builder, sums, index, _DOUBLES, QUAD), builder.fadd(*lost))
+    write(builder, sums, index, after)
+    return write(builder, sums, index, errors, QUAD)
