@@ -62,7 +62,7 @@ def unreadable(path: Path, error: OSError) -> InputError:
 def _read(source: Source, needs_numbers: bool) -> Work[Dataset]:
     readers = (entry for entry in FORMATS if isinstance(entry, Reader))
     found = yield from next(reader for reader in readers if reader.recognises(source)).read(source)
-    if not isinstance(found, Table):
+    if not isinstance(found, Table) and found.kind != "table":
         return found
     if source.overrides.get("kind") not in (None, "table", "distances"):
         raise InputError(
@@ -71,6 +71,8 @@ def _read(source: Source, needs_numbers: bool) -> Work[Dataset]:
             setting="kind",
             remedy=Remedy("Read it as a table", {"kind": "table"}),
         )
+    if not isinstance(found, Table):
+        return found
     if "header_row" in found.detected and not found.bookkeeping:
         yield from without_blank_columns(found)
     for entry in FORMATS:

@@ -1,67 +1,114 @@
-"""FCS 2.0 to 3.1, from flow and mass cytometers. Values are as stored, without compensation."""
+"""FCS 2.0 to 3.2, from flow and mass cytometers. Values are as stored, without compensation.
+
+flowio reads the HEADER and TEXT segments. The events that they describe are a numpy view of the
+DATA segment, since flowio 1.4 gives all channels one type and cannot stop after a preview.
+"""
 
 import re
 from collections.abc import Mapping
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
+from bioclust_gui.formats.arrays import ColumnGrid
 from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.readers.format import Convention, Reader
 from bioclust_gui.formats.source import Source
-from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
+from bioclust_gui.formats.tables.interpret import oriented
+from bioclust_gui.formats.tables.numbers import Reading
+from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
 from bioclust_gui.formats.tables.table import Table
+from bioclust_gui.formats.tables.tabulate import no_rows
 
+# Both go by whole words, since markers begin alike: Sortilin, Cell Nucleus, FSCN1, Side Pop.
+_NUMBER = r"(?:n[or]?|num(?:ber)?|#)"
+_REST = r"(?![a-z\d]).*"
 _BOOKKEEPING = (
-    r"(?:hdr-\w+|t(?:ime|lsw|msw)|file ?n\w*|sample ?id)\b.*"
-    r"|(?:event|cell)[ _-]?(?:length|count|n\w*|#)"
-    r"|event|center|offset|width|residual|beaddist|bc_\w+|sort.*|.*\btime"
+    rf"(?:hdr-\w+|t(?:ime|lsw|msw)|file[ _]?(?:name|{_NUMBER})|sample[ _]?id)\b.*"
+    rf"|(?:event|cell)[ _-]?(?:length|count|{_NUMBER})"
+    rf"|sort(?:ed|ing|er|class(?:ifier)?|decision|index|mask|result\w*)?{_REST}"
+    r"|event|center|offset|width|residual|beaddist|bc_\w+|.*\btime"
 )
-_SCATTER = r"(?:[a-z]?[fs]sc|[fs]s\b|forward|side|light ?loss).*"
+_SCATTER = (
+    r"(?:[a-z]?[fs]sc\d*(?:[ahw]|lin|log|par|perp)?|[fs]s|(?:forward|side)[ _-]?sc(?:at(?:ter)?)?"
+    rf"|light ?loss){_REST}|forward|side"
+)
 _PREVIEW_EVENTS = 500
+_ADVICE = "Export it again from the cytometer's software, as FCS 3.1 or as CSV."
+
+Keywords = Mapping[str, str]  # in lower case and without $
 
 
-def _read(source: Source) -> Work[Table]:
+class _Unreadable(Exception):
+    """What is wrong with the file, as the rest of a sentence that begins with its name."""
+
+
+class _Lent:
+    """The stream as flowio needs it. flowio closes what it is given."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.seek, self.tell, self._read = stream.seek, stream.tell, stream.read
+
+    def read(self, size: int) -> bytes:
+        """A doubled delimiter stands for itself, but before a keyword it is an empty value."""
+        text = self._read(size)
+        mark = text[:1]
+        return text.replace(2 * mark + b"$", mark + b" " + mark) if mark else text
+
+    def close(self) -> None:
+        pass
+
+
+def _read(source: Source) -> Work[Dataset]:
+    import flowio
+
     stream = source.rewound()
     try:
-        keywords, start, announced = _keywords(stream)
-        numbers = range(1, min(int(keywords["par"]), len(keywords)) + 1)
+        flow = flowio.FlowData(
+            _Lent(stream), only_text=True, use_header_offsets=True, nextdata_offset=0
+        )
+        keywords = {key.strip(): value.strip() for key, value in flow.text.items()}
+        numbers = range(1, flow.channel_count + 1)
         layout = _event_layout(keywords, numbers)
+        start = _data_start(flow.header, keywords, flow.event_count, layout.itemsize)
         masks = [_mask(keywords, number) for number in numbers]
-        events = int(keywords.get("tot") or announced // layout.itemsize)
         header = [_name(keywords[f"p{n}n"], keywords.get(f"p{n}s", "")) for n in numbers]
-        logged = {n - 1 for n in numbers if float(keywords.get(f"p{n}e", "0").split(",")[0])}
-        if start < 58 or events < 0:
-            raise ValueError(start)
-    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{source.name} is damaged, cut short, or not a list of events. Export it again from "
-            "the cytometer's software, as FCS 3.0 or as CSV."
-        ) from error
+        logged = {n - 1 for n in numbers if flow.channels[n]["pne"][0]}
+    except _Unreadable as error:
+        raise InputError(f"{source.name} {error}. {_ADVICE}") from None
+    except KeyError as error:
+        keyword = str(error.args[0]).upper()
+        raise InputError(f"{source.name} lacks the keyword ${keyword}. {_ADVICE}") from None
+    except (
+        *(ArithmeticError, EOFError, LookupError, TypeError, ValueError, re.error),
+        flowio.exceptions.FlowIOException,
+    ) as error:
+        raise InputError(f"{source.name} is damaged or cut short. {_ADVICE}") from error
+    events = flow.event_count
+    if events < 1:
+        raise no_rows(source.name)
     limits.ROWS.check(source.name, events)
     limits.CELLS.check(source.name, events * len(header))
     if source.preview and events > _PREVIEW_EVENTS:
         events, source.partial = _PREVIEW_EVENTS, True
-    stream.seek(start)
-    data = stream.read(events * layout.itemsize)
-    if len(data) < events * layout.itemsize:
+    if start + events * layout.itemsize > flow.file_size:
         raise EOFError
-    stored = np.frombuffer(data, layout)
+    stream.seek(start)
+    stored = np.frombuffer(stream.read(events * layout.itemsize), layout)
+    channels = [_channel(stored[f"p{n}"], masks[n - 1], keywords) for n in numbers]
+    found = yield from _values(source.name, channels)
+    table = _table(header, logged, keywords)
+    return (yield from oriented(source.name, table, ColumnGrid(channels), found, source.overrides))
 
-    def as_text(part: slice) -> strings.Strings:
-        channels = [stored[name][part] for name in layout.names or ()]
-        if channels[0].ndim == 2:
-            channels = [_whole(c, keywords) & mask for c, mask in zip(channels, masks, strict=True)]
-        return strings.from_numbers(np.column_stack(channels))
 
-    blocks: list[strings.Strings] = []
-    parts = row_parts(events, len(header), 40_000)
-    yield from in_steps(f"Reading {source.name}", as_text, parts, blocks.append)
-    table = Table(header, TextGrid(blocks, len(header)), detected={"decimal": "."})
+def _table(header: list[str], logged: set[int], keywords: Keywords) -> Table:
+    table = Table(header, TextGrid([], len(header)), detected={"decimal": "."})
     table.measure_only(set(range(len(header))) - table.matching(_BOOKKEEPING))
     table.linear_channels = table.measurements - table.matching(_SCATTER) - logged
     if logged:
@@ -73,53 +120,93 @@ def _read(source: Source) -> Work[Table]:
     return table
 
 
-def _keywords(stream: IO[bytes]) -> tuple[dict[str, str], int, int]:
-    """The TEXT segment in lower case and without $, and the DATA segment's start and length."""
-    header = stream.read(58)
-    first, last, start, end = (int(header[at : at + 8].strip() or 0) for at in (10, 18, 26, 34))
-    stream.seek(max(first, 58))
-    text = stream.read(max(0, last + 1 - first)).decode(errors="replace")
-    mark = text[0]
-    # A doubled delimiter stands for itself, but some instruments also write empty values so.
-    for fields in (text[1:].replace(2 * mark, "\0").split(mark), text[1:].split(mark)):
-        pairs = zip(fields[::2], fields[1::2], strict=False)
-        keywords = {k.strip("$ ").lower(): v.replace("\0", mark).strip() for k, v in pairs}
-        if not any(f"{mark}$" in value or value.startswith("$") for value in keywords.values()):
-            break
-    if not start or not end:  # too large for the header
-        start, end = int(keywords["begindata"]), int(keywords["enddata"])
-    return keywords, start, end + 1 - start
+def _data_start(header: Mapping[str, Any], keywords: Keywords, events: int, size: int) -> int:
+    """HEADER and TEXT both give offsets. The right ones enclose just the announced events.
+
+    Many writers put the end one byte out, and some pad the segment.
+    """
+    spans = [
+        (header["data_start"], header["data_stop"]),
+        (int(keywords.get("begindata") or 0), int(keywords.get("enddata") or 0)),
+    ]
+    spare = {
+        (start, end + 1 - start - events * size) for start, end in spans if start >= 58 and end
+    }
+    starts = {start for start, extra in spare if abs(extra) <= 1}
+    if not starts and len({start for start, _ in spare}) == 1:
+        starts = {start for start, extra in spare if 0 < extra < max(size, 512)}
+    if len(starts) != 1 and events:
+        raise _Unreadable(
+            "has data offsets that contradict each other or its number of events, so its values "
+            "cannot be located"
+        )
+    return int(min(starts, default=0))
 
 
-def _is_little_endian(keywords: Mapping[str, str]) -> bool:
+def _is_little_endian(keywords: Keywords) -> bool:
     order = re.sub(r"\D", "", keywords["byteord"])
     if order not in "12345678" and order not in "87654321":
-        raise ValueError(order)
+        raise _Unreadable("has a mixed byte order ($BYTEORD), which BioClust does not read")
     return order.startswith("1")
 
 
-def _event_layout(keywords: Mapping[str, str], numbers: range) -> np.dtype[Any]:
-    kind, order = keywords["datatype"].upper(), "<" if _is_little_endian(keywords) else ">"
+def _type(keywords: Keywords, number: int) -> str:
+    """Since FCS 3.2, a channel may have a type of its own."""
+    return (keywords.get(f"p{number}datatype") or keywords["datatype"]).upper()
+
+
+def _event_layout(keywords: Keywords, numbers: range) -> np.dtype[Any]:
     if keywords.get("mode", "L").upper() != "L" or not numbers:
-        raise ValueError("histograms")
-    if kind != "I":
-        return np.dtype([(f"p{n}", order + {"F": "f4", "D": "f8"}[kind]) for n in numbers])
-    bits = [int(keywords[f"p{n}b"]) for n in numbers]
-    if not set(bits) <= set(range(8, 65, 8)):
-        raise ValueError(bits)
-    return np.dtype([(f"p{n}", "u1", (bits[n - 1] // 8,)) for n in numbers])
+        raise _Unreadable("is not a list of events")
+    order = "<" if _is_little_endian(keywords) else ">"
+    fields: list[Any] = []
+    for number in numbers:
+        kind, bits = _type(keywords, number), keywords[f"p{number}b"]
+        if kind in ("F", "D"):
+            fields.append((f"p{number}", order + ("f4" if kind == "F" else "f8")))
+        elif kind == "I" and int(bits) in range(8, 65, 8):
+            fields.append((f"p{number}", "u1", (int(bits) // 8,)))
+        else:
+            raise _Unreadable(
+                f"stores channel {number} as text or packed bits, which BioClust does not read"
+            )
+    return np.dtype(fields)
 
 
-def _whole(octets: np.ndarray, keywords: Mapping[str, str]) -> np.ndarray:
-    """Unsigned integers of any number of bytes."""
-    weights = np.uint64(256) ** np.arange(octets.shape[1], dtype=np.uint64)
-    return octets @ (weights if _is_little_endian(keywords) else weights[::-1])
+def _mask(keywords: Keywords, number: int) -> int:
+    """Bits above an integer channel's range are flags, not part of its value."""
+    span = int(float(keywords[f"p{number}r"])) if _type(keywords, number) == "I" else 0
+    return (1 << min(64, (span - 1).bit_length() if span > 1 else 64)) - 1
 
 
-def _mask(keywords: Mapping[str, str], number: int) -> np.uint64:
-    """Bits above a channel's range are flags, not part of its value."""
-    span = int(float(keywords.get(f"p{number}r") or 0)) if keywords["datatype"] in "Ii" else 0
-    return np.uint64((1 << min(64, (span - 1).bit_length() if span > 1 else 64)) - 1)
+def _channel(stored: NDArray[Any], mask: int, keywords: Keywords) -> NDArray[Any]:
+    """Floats as they are, and the bytes of integers as unsigned numbers."""
+    if stored.ndim == 1:
+        return stored
+    octets = np.zeros((len(stored), 1 << (stored.shape[1] - 1).bit_length()), np.uint8)
+    octets[:, : stored.shape[1]] = stored if _is_little_endian(keywords) else stored[:, ::-1]
+    whole = octets.view(f"<u{octets.shape[1]}")[:, 0]
+    return whole & (mask & np.iinfo(whole.dtype).max)
+
+
+def _values(name: str, channels: list[NDArray[Any]]) -> Work[ParsedColumns]:
+    values = np.empty((len(channels[0]), len(channels)))
+    tally = np.zeros((len(Reading), len(channels)), np.int64)
+
+    def widen(part: slice) -> NDArray[Any]:
+        with np.errstate(invalid="ignore"):  # a signalling NaN
+            np.stack([channel[part] for channel in channels], axis=1, out=values[part])
+        gaps = ~np.isfinite(values[part])
+        values[part][gaps] = np.nan
+        return gaps.sum(axis=0)
+
+    def count(gaps: NDArray[Any]) -> None:
+        tally[Reading.EMPTY] += gaps
+
+    yield from in_steps(f"Reading {name}", widen, row_parts(*values.shape), count)
+    tally[Reading.NUMBER] = len(values) - tally[Reading.EMPTY]
+    readings = np.broadcast_to(np.uint8(Reading.NUMBER), values.shape)
+    return ParsedColumns(np.arange(len(channels)), values, readings, tally)
 
 
 def _name(detector: str, marker: str) -> str:
