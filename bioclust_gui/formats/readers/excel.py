@@ -3,20 +3,20 @@
 import re
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from io import BytesIO
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.chunks import in_steps, row_parts
+from bioclust_gui.formats.readers import excel_archive
 from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables import numbers, strings
@@ -28,7 +28,9 @@ from bioclust_gui.formats.wording import quoted, some
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!"}
-_ERRORS |= {"Ref": "#REF!", "Value": "#VALUE!"}
+_ERRORS |= {"Ref": "#REF!", "Value": "#VALUE!", "GettingData": "#GETTING_DATA"}
+_DAY = 86_400_000  # milliseconds
+_LONGEST_TIME = 366 * _DAY
 _PREVIEW_ROWS = 500
 _TRIAL = """
 import sys, fastexcel
@@ -38,18 +40,35 @@ sys.exit(any(sheet.width > 256 for sheet in sheets))  # the most that the format
 """
 
 
-def _read(source: Source) -> Work[Table]:
-    import fastexcel
+class _Book:
+    def __init__(self, data: bytes) -> None:
+        import fastexcel
 
+        self._data, self._reader = data, fastexcel.read_excel(data)
+        self.sheets = tuple(self._reader.sheet_names)
+
+    def load(self, sheet: str, rows: int | None, kind: Any) -> Any:
+        """A sheet with every cell as that kind of value."""
+        import fastexcel
+
+        options: Any = {"header_row": None, "skip_rows": 0, "n_rows": rows, "dtypes": kind}
+        try:
+            return self._reader.load_sheet(sheet, **options)
+        except fastexcel.CalamineError:
+            self._reader = fastexcel.read_excel(excel_archive.with_errors_as_text(self._data))
+            return self._reader.load_sheet(sheet, **options)
+
+
+def _read(source: Source) -> Work[Table]:
     data = source.rewound().read(limits.WORKBOOK_BYTES.most + 1)
     limits.WORKBOOK_BYTES.check(source.name, len(data))
     with _refusing_damage(source.name):
         if data.startswith(_ZIP):
-            _check_size(source.name, data)
+            excel_archive.check_size(source.name, data)
         else:
             _try_apart(data)
-        book = fastexcel.read_excel(data)
-    sheets, wanted = tuple(book.sheet_names), source.overrides.get("sheet")
+        book = _Book(data)
+    sheets, wanted = book.sheets, source.overrides.get("sheet")
     best: tuple[float, str, Table, bool] | None = None
     failure = None
     for sheet in sheets if wanted is None else [_find_sheet(source.name, sheets, wanted)]:
@@ -97,20 +116,6 @@ def _try_apart(data: bytes) -> None:
     subprocess.run(command, input=data, capture_output=True, timeout=patience, check=True)
 
 
-def _check_size(name: str, data: bytes) -> None:
-    """The library lays out the whole rectangle of a sheet, however few of its cells are used."""
-    with zipfile.ZipFile(BytesIO(data)) as archive:
-        limits.WORKBOOK_BYTES.check(name, sum(part.file_size for part in archive.infolist()))
-        for part in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                continue
-            with archive.open(part) as xml:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', xml.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-                limits.SHEET_CELLS.check(name, width * int(corner[2]))
-
-
 def _find_sheet(name: str, sheets: Sequence[str], wanted: str) -> str:
     known = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
     known |= {sheet.strip().lower(): sheet for sheet in sheets}
@@ -137,19 +142,23 @@ def _merit(table: Table) -> float:
     return min(1, columns.sum() / (6 if len(columns) > 1 else 30)) + 1e-9 * bool(worded.any())
 
 
-def _records(source: Source, book: Any, sheet: str) -> Work[tuple[Records, bool, bool]]:
+def _records(source: Source, book: _Book, sheet: str) -> Work[tuple[Records, bool, bool]]:
     """A sheet's rows, whether the sheet is visible, and whether there are more rows."""
-    loaded = []
+    loaded, rows = [], _PREVIEW_ROWS if source.preview else None
     for kind in ("string", "float"):  # the library's text keeps only nine decimals
         yield Progress(f"Reading the sheet {quoted(sheet)} of {source.name}")
         with _refusing_damage(source.name):
-            rows = _PREVIEW_ROWS if source.preview else None
-            page = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind)
+            page = book.load(sheet, rows, kind)
             loaded.append(page.to_arrow_with_errors())
         if not loaded[0][0].num_rows or not loaded[0][0].num_columns:
             raise no_rows(source.name)
     (texts, failures), (values, _) = loaded
     height, width = texts.shape
+    times = None
+    if any(_near_epoch(column).any() for column in texts.columns):
+        yield Progress(f"Reading the times in {source.name}")
+        with _refusing_damage(source.name):
+            times = _times(book.load(sheet, rows, "duration").to_arrow_with_errors()[0])
     errors = np.zeros((height, width), np.int8)
     for failure in failures.errors if failures else ():
         named = re.search(r"Error\((\w+)\)", failure.detail)
@@ -163,12 +172,47 @@ def _records(source: Source, book: Any, sheet: str) -> Work[tuple[Records, bool,
             strings.take(pa.concat_arrays(batch[part].columns), order) for batch in (texts, values)
         )
         cells = pc.coalesce(cells, strings.take(error_texts, errors[part]))
+        if times is not None:
+            where = np.flatnonzero(times[0][part])
+            cells = strings.replaced(cells, where, _as_clock(times[1][part].ravel()[where]))
         return strings.in_rows(_restored(cells, exact), width)
 
     blocks: list[strings.Lists] = []
     parts = row_parts(height, width, max(40_000, 50 * width))
     yield from in_steps(f"Reading {source.name}", block, parts, blocks.append)
     return Records(blocks), page.visible == "visible", page.total_height > height
+
+
+def _near_epoch(cells: strings.Strings) -> Bools:
+    """The library writes a time as a date just after the start of either of Excel's calendars."""
+    found = pc.match_substring_regex(cells, r"^(?:189|190)\d-\d\d-\d\d \d\d:").cast(pa.uint8())
+    return strings.to_numpy(found, np.bool_) & strings.to_mask(cells.is_valid())
+
+
+def _times(durations: pa.RecordBatch) -> tuple[Bools, Ints]:
+    """Which cells are times rather than dates, and every cell's milliseconds.
+
+    A whole number of days may be either 24:00:00 or 1900-01-01. It is a time if it stands in line
+    with other times, in a column without later dates.
+    """
+    dated = np.column_stack([strings.to_mask(cells.is_valid()) for cells in durations.columns])
+    spans = np.column_stack([strings.to_numpy(cells, np.int64) for cells in durations.columns])
+    short = dated & (np.abs(spans) < _LONGEST_TIME)
+    sure = short & ((spans % _DAY != 0) | (spans <= 0))
+    in_line = sure.any(axis=0) | sure.any(axis=1, keepdims=True)
+    return sure | (short & in_line & ~(dated & ~short).any(axis=0)), spans
+
+
+def _as_clock(milliseconds: Ints) -> strings.Strings:
+    """As Excel shows elapsed time: 0:10:00, 49:30:00 or 0:00:01.5."""
+
+    def text(span: int) -> str:
+        minutes, rest = divmod(abs(span), 60_000)
+        seconds = f"{rest / 1000:06.3f}".rstrip("0").rstrip(".")
+        return f"{'-' * (span < 0)}{minutes // 60}:{minutes % 60:02}:{seconds}"
+
+    distinct, codes = np.unique(milliseconds, return_inverse=True)
+    return strings.take(strings.from_texts(map(text, distinct.tolist())), codes)
 
 
 def _restored(cells: strings.Strings, exact: pa.DoubleArray) -> strings.Strings:

@@ -3,6 +3,7 @@ import io
 import struct
 import zipfile
 
+import openpyxl
 import pytest
 from files_samples import xls, xlsx
 from files_support import column, notes, opened, refusal, typed, values
@@ -68,3 +69,46 @@ def test_other_archives_and_damaged_workbooks():
         archive.writestr("a.csv", "x\n1\n")
     for content in (file.getvalue(), xlsx(SHEETS)[:2000], xls(SHEETS)[:700]):
         assert "damaged" in str(refusal(content))
+
+
+def formatted(rows, formats, epoch=openpyxl.utils.datetime.WINDOWS_EPOCH):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.epoch = epoch
+    for row in rows:
+        book.active.append(row)
+    for cells, code in formats.items():
+        for row in book.active[cells]:
+            for cell in row:
+                cell.number_format = code
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("epoch", ["WINDOWS_EPOCH", "MAC_EPOCH"])
+def test_times_are_not_dates(epoch):
+    rows = [["well", 0, 1.5 / 86400, 10 / 1440, 1, 2.0625], ["A1", *range(5)], ["A2", *range(5)]]
+    book = formatted(rows, {"B1:F1": "[h]:mm:ss"}, getattr(openpyxl.utils.datetime, epoch))
+    assert opened(book).features == ("0:00:00", "0:00:01.5", "0:10:00", "24:00:00", "49:30:00")
+
+
+def test_early_dates_beside_times_stay_dates():
+    rows = [["day", "at", "x"], [1, 0.5, 1.5], [44000.25, 0.75, 2.5], [500, "1899-12-31 01:00", 3]]
+    dataset = opened(formatted(rows, {"A2:A4": "yyyy-mm-dd", "B2:B3": "h:mm"}))
+    assert column(dataset, "day") == ["1900-01-01", "2020-06-18 06:00:00", "1901-05-14"]
+    assert column(dataset, "at") == ["12:00:00", "18:00:00", "1899-12-31 01:00"]
+
+
+def test_formatted_empty_cell_in_the_far_corner_is_no_part_of_the_sheet():
+    book = formatted([["x"], [1.5], [2]], {"XFD20000:XFD20000": "0.00"})
+    assert values(opened(book)) == [[1.5], [2]]
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#BLOCKED!", "#FIELD!", "#GETTING_DATA"])
+def test_newer_error_values_are_missing(error):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["x", "y"], [1.5, 2], [error, "#N/A"], [3, 4]):
+        book.active.append(row)
+    book.active["A3"].data_type = "e"
+    book.save(file)
+    dataset = opened(file.getvalue())
+    assert (typed(dataset)[1], values(dataset)) == ([error, "#N/A"], [[1.5, 2], [None] * 2, [3, 4]])
