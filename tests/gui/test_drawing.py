@@ -1,13 +1,19 @@
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from PySide6.QtGui import QColor, QPalette
 from scipy.spatial import Delaunay
-from window_support import write_table
+from window_support import clumps, write_table
 
 from bioclust_gui.compute import raster
 from bioclust_gui.compute.regions import nearest_regions
+from bioclust_gui.gui.canvas.scatter import Scatter
 from bioclust_gui.gui.charts.figure import Figure, Paper, as_pillow
-from bioclust_gui.gui.charts.theme import DARK
+from bioclust_gui.gui.charts.labels import spread
+from bioclust_gui.gui.charts.theme import DARK, PAPER
 from bioclust_gui.gui.state.grouping import linked_grouping
 
 
@@ -72,3 +78,83 @@ def test_plots_follow_the_colour_scheme(user, qapp):
         assert user.scene is not None
     finally:
         qapp.setPalette(light)
+
+
+def drawn(build, **paper):
+    """The one chart's texts, as an SVG of it holds them."""
+    with Figure(build, Paper(**paper)) as figure:
+        svg = ElementTree.fromstring(figure._vectors(".svg"))
+    return [" ".join(text.text.split()) for text in svg.iterfind(".//{*}text")]
+
+
+def clustered(user, names, k=3):
+    points = np.random.default_rng(0).normal(0, 1, (120, len(names)))
+    user.drop(write_table(user.folder / "t.csv", points, names))
+    user.set("k", k)
+    user.run()
+
+
+@pytest.mark.parametrize("tab", ["heat_map", "profiles"])
+@pytest.mark.parametrize(("count", "width"), [(8, 170), (8, 85), (60, 170)])
+def test_a_figure_names_every_column(user, tab, count, width):
+    names = [f"SRR10395{at:02}" for at in range(count)]
+    clustered(user, names)
+    texts = drawn(user.tab(tab).figure, width=width)
+    assert [text for text in texts if text.startswith("SRR")] == names
+
+
+def test_a_figure_says_what_it_cannot_show(user):
+    names = [f"g{at}" for at in range(350)]
+    clustered(user, names, k=25)
+    texts = drawn(user.tab("heat_map").figure)
+    step = int(re.search(r"Every (\d+)\w\w of 350 columns is labelled", " ".join(texts))[1])
+    assert [text for text in texts if text in names] == names[::step]
+    assert {str(cluster) for cluster in range(1, 26)} <= set(texts)
+    assert "of the 25 blocks" in " ".join(drawn(user.tab("heat_map").figure, height=50))
+    said = " ".join(drawn(user.tab("profiles").figure))
+    assert "of 25 clusters are drawn" in said
+    assert "columns are averaged" in said
+
+
+def test_crowded_names_move_apart_and_others_stay():
+    places = spread(np.array([20.0, 96, 97, 98, 99]), 10, 100)
+    assert places.tolist() == [20, 65, 75, 85, 95]
+
+
+def test_on_paper_a_caption_leaves_the_data_area_alone(user):
+    user.open_clumps()
+    areas = []
+    for caption in ("Some words.", "Other text!"):
+        scatter = Scatter(PAPER)
+        scatter.show_scene(replace(user.scene, caption=caption))
+        with Figure(lambda _, chart=scatter: [chart], Paper(dpi=96)) as figure:
+            image = figure.image()
+            areas.append((image, image.copy(scatter.view.sceneBoundingRect().toRect())))
+    assert areas[0][0] != areas[1][0]
+    assert areas[0][1] == areas[1][1]
+
+
+def test_a_zoomed_figure_counts_the_rows_outside_it(user):
+    user.open_clumps()
+    canvas = user.window.canvas
+    assert "Outside" not in " ".join(drawn(canvas.figure))
+    canvas.scatter.view.setRange(xRange=(1000, 1001), yRange=(1000, 1001))
+    canvas.scatter.view.sigRangeChangedManually.emit((True, True))
+    assert "Outside this view: 210 rows." in drawn(canvas.figure)
+
+
+def test_profiles_and_heat_map_follow_the_order_of_the_columns(user):
+    points = clumps(columns=3) + np.array([100, 20, 0])
+    user.drop(write_table(user.folder / "t.csv", points, ["10 h", "2 h", "0.5 h"]))
+    user.set("scale", "none")
+    user.set("k", 3)
+    user.run()
+    before = user.tab("heat_map").map.values
+    user.window.parameters.columns.sort_by_name()
+    user.wait()
+    user.run()
+    for tab in ("heat_map", "profiles"):
+        texts = drawn(user.tab(tab).figure)
+        assert [text for text in texts if text.endswith(" h")] == ["0.5 h", "2 h", "10 h"]
+    assert (np.diff(user.tab("profiles").clusters.means) > 0).all()
+    assert np.allclose(user.tab("heat_map").map.values[:80].mean(0), before[:80].mean(0)[::-1])

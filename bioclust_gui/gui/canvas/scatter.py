@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 
 from bioclust_gui.core.arrays import Floats
+from bioclust_gui.core.wording import counted
 from bioclust_gui.gui.canvas.points import PointPainter
 from bioclust_gui.gui.canvas.scene import Centres, Scene
 from bioclust_gui.gui.charts.chart import FAR, Chart, Draw, Mapping
@@ -35,6 +36,8 @@ class Scatter(Chart):
         self.view.setMouseEnabled(not theme.on_paper, not theme.on_paper)
         self.view.sigRangeChangedManually.connect(self._leave_view_alone)
         self.view.sigResized.connect(self._refit)
+        if theme.on_paper:
+            self.view.sigRangeChanged.connect(self._write_caption)
 
     def _leave_view_alone(self) -> None:
         self._fitted = False
@@ -55,8 +58,23 @@ class Scatter(Chart):
             self.reset_view()
         if scene and (earlier is None or earlier.colouring is not scene.colouring):
             self.legend.show_key(scene.colouring.key(self.theme))
+        if self.theme.on_paper:
+            self._write_caption()
         self.setOpacity(scene is not None)  # hiding it would collapse its layout
         self.redraw()
+
+    def _write_caption(self) -> None:
+        """On paper the caption stands under the plot, and also tells what cannot be seen."""
+        if (scene := self.shown) is None:
+            return
+        notes = [scene.caption] * bool(scene.caption)
+        (left, right), (bottom, top) = self.view.viewRange()
+        x, y = scene.plane.x.values, scene.plane.y.values
+        if outside := np.count_nonzero((x < left) | (x > right) | (y < bottom) | (y > top)):
+            notes.append(f"Outside this view: {counted(int(outside), 'row')}.")
+        if scene.centres and len(scene.centres.places) > MOST_CENTRES:
+            notes.append("The centres are too many to draw.")
+        self.caption.say("scene", " ".join(notes))
 
     def reset_view(self) -> None:
         self._fitted = True
@@ -104,7 +122,7 @@ class Scatter(Chart):
         if scene.centres and len(scene.centres.places) <= MOST_CENTRES:
             self._draw_trails(painter, mapping, scene.centres)
             self._draw_centres(painter, mapping, scene.centres)
-        if scene.caption:
+        if scene.caption and not self.theme.on_paper:
             self._draw_caption(painter, mapping, scene.caption)
         if self.overlay:
             self.overlay(painter, mapping)
@@ -170,6 +188,12 @@ class Scatter(Chart):
                 painter.setBrush(NO_BRUSH)
                 painter.drawEllipse(at, 2 * radius, 2 * radius)
             painter.setPen(pen(hue_colour(int(centres.hues[index])), 1.6, centres.starting))
+            if self.theme.on_paper:  # a ring, since no pointer can find the rows under a disc
+                painter.setBrush(NO_BRUSH)
+                painter.drawEllipse(at, radius + 2.6, radius + 2.6)
+                painter.setPen(pen("black", 1.8))
+                painter.drawEllipse(at, radius + 0.9, radius + 0.9)
+                continue
             painter.setBrush(white)
             painter.drawEllipse(at, radius + 2.6, radius + 2.6)
             painter.setPen(NO_PEN)

@@ -4,25 +4,27 @@ Painting in pixels makes marks and lines scale with the whole figure, so the sam
 screen, a PNG at any resolution, SVG and PDF.
 """
 
-import html
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsGridLayout
 
 from bioclust_gui.core.arrays import Floats
+from bioclust_gui.gui.charts.axis import OVERHANG, Axis, chart_font
+from bioclust_gui.gui.charts.caption import Caption
 from bioclust_gui.gui.charts.legend import Key, Legend
-from bioclust_gui.gui.charts.marks import pen
 from bioclust_gui.gui.charts.theme import Theme
 from bioclust_gui.gui.charts.view_box import ViewBox
 
 FAR = 1e5  # pixels; Qt crawls when asked to stroke lines that are far longer
+LOW = 260  # pixels; on screen, a lower chart has no room for turned names or a caption
+LABEL_SHARE = 0.35  # of a chart, at most
 
 
 @dataclass(frozen=True)
@@ -69,69 +71,6 @@ def draw_upright(painter: QPainter, mapping: Mapping, x: float, stroke: QPen) ->
     painter.drawLine(QPointF(across, 0), QPointF(across, mapping.height))
 
 
-def chart_font(theme: Theme) -> QFont:
-    font = QGuiApplication.font()
-    font.setPixelSize(11 if theme.on_paper else 12)
-    return font
-
-
-def _round_number(value: float, brief: bool | None = None) -> str:
-    if abs(value) >= 1e3 and not (abs(value) >= 1e5 if brief is None else brief):
-        return f"{value:,.0f}"
-    return f"{value:.4g}".replace("e+0", "e").replace("e+", "e")
-
-
-def _log_ticks(low: float, high: float, most: float) -> list[float]:
-    decades = np.arange(np.floor(low), np.ceil(high) + 1)
-    for multiples in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
-        ticks = (decades[:, None] + np.log10(multiples)).ravel()
-        ticks = ticks[(ticks >= low) & (ticks <= high)]
-        if len(ticks) < 2 or np.diff(ticks).min() * most >= high - low:
-            return ticks.tolist()
-    return ticks[:: int(len(ticks) // max(most, 1)) + 1].tolist()
-
-
-class _Axis(pg.AxisItem):
-    def __init__(self, side: str, theme: Theme) -> None:
-        super().__init__(side, pen=pen(theme.soft, 0.8), textPen=pen(theme.soft), maxTickLength=4)
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=chart_font(theme), maxTickLevel=0, maxTextLevel=0, tickAlpha=255)
-        self.setTickDensity(1.5 if side == "bottom" else 1.2)
-        self.label.setFont(chart_font(theme))
-        self.names: Sequence[str] = ()  # of the whole numbers, for an axis of categories
-        self.whole = False
-        self._ink = theme.ink
-        self._tick_room = 46 if side == "bottom" else 20
-
-    def set_title(self, title: str) -> None:
-        short = title if len(title) <= 60 else f"{title[:36]}…{title[-22:]}"
-        self.setLabel(html.escape(short), color=self._ink)
-
-    def tickValues(self, low: float, high: float, size: float) -> Any:
-        if self.names:
-            metrics = QFontMetricsF(self.style["tickFont"])
-            longest = max(metrics.horizontalAdvance(name) for name in self.names[:50])
-            step = int(np.ceil(len(self.names) * (min(longest, 84) + 8) / max(size, 1)))
-            self._room = size * step / len(self.names) - 8
-            return [(step, list(range(step // 2, len(self.names), step)))]
-        if self.logMode:
-            return [(1, _log_ticks(min(low, high), max(low, high), size / self._tick_room))]
-        levels = super().tickValues(low, high, size)
-        if self.whole:
-            return [(step, [tick for tick in ticks if tick % 1 == 0]) for step, ticks in levels]
-        return levels
-
-    def tickStrings(self, values: Any, scale: float, spacing: float) -> Any:
-        if self.names:
-            metrics, middle = QFontMetricsF(self.style["tickFont"]), Qt.TextElideMode.ElideMiddle
-            return [metrics.elidedText(self.names[int(at)], middle, self._room) for at in values]
-        if self.logMode:
-            return [_round_number(float(f"{10.0**value:.3g}")) for value in values]
-        if spacing >= 1e3:
-            return [_round_number(value, brief=spacing >= 5e5) for value in values]
-        return super().tickStrings(values, scale, spacing)
-
-
 class _Surface(pg.GraphicsWidget):
     def __init__(self, chart: "Chart") -> None:
         super().__init__(chart.view)
@@ -155,15 +94,16 @@ class Chart(pg.GraphicsWidget):
         self.theme, self.draw = theme, draw
         self.setFont(chart_font(theme))
         self.view = ViewBox()
-        self.legend = Legend(theme)
-        self.x_axis, self.y_axis = _Axis("bottom", theme), _Axis("left", theme)
+        self.legend, self.caption = Legend(theme), Caption(theme)
+        self.x_axis, self.y_axis = Axis("bottom", theme), Axis("left", theme)
         self._grid = grid = QGraphicsGridLayout()
-        grid.setContentsMargins(2, 2, 10, 2)
+        grid.setContentsMargins(2, 2, OVERHANG - 4, 2)
         grid.setSpacing(0)
         grid.addItem(self.legend, 0, 1)
         grid.addItem(self.y_axis, 1, 0)
         grid.addItem(self.view, 1, 1)
         grid.addItem(self.x_axis, 2, 1)
+        grid.addItem(self.caption, 3, 0, 1, 2)
         grid.setRowStretchFactor(1, 100)
         grid.setColumnStretchFactor(1, 100)
         self.setLayout(grid)
@@ -176,6 +116,10 @@ class Chart(pg.GraphicsWidget):
 
     def _resized(self) -> None:
         self._surface.setGeometry(self.view.rect())
+        low = self.height() < LOW and not self.theme.on_paper
+        self.caption.fold(low)
+        self.caption.say("x", self.x_axis.fit_labels(0 if low else LABEL_SHARE * self.height()))
+        self.caption.say("y", self.y_axis.fit_labels(LABEL_SHARE * self.width()))
 
     def set_heading(self, what: str, against: str) -> None:
         """Name what is plotted: along the axes on paper, and in one line where room is short."""

@@ -42,7 +42,7 @@ class Figure(ChartRow):
         self.show_charts(build(PAPER), PAPER)
         self.show()
         scrap = QImage(1, 1, QImage.Format.Format_RGB32)
-        for _ in range(2):  # an axis learns how wide its numbers are only by drawing them
+        for _ in range(4):  # axes learn their room by drawing, and captions then take theirs
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             painter = QPainter(scrap)
             for chart in self.charts:

@@ -20,7 +20,7 @@ class Key:
     title: str = ""
     entries: tuple[tuple[Mark, str], ...] = ()
     more: int = 0  # entries beyond those listed
-    scale: tuple[tuple[str, ...], float, float] | None = None  # colours, lowest and highest value
+    scale: tuple[tuple[str, ...], float, float] | None = None  # colours, and where they end
 
 
 class Legend(pg.GraphicsWidget):
@@ -57,8 +57,9 @@ class Legend(pg.GraphicsWidget):
         items: list[tuple[Mark | None, str]] = [(None, key.title)] if key.title else []
         items += key.entries
         placed, x, line = [], 0.0, 0
+        longest = self.width() - 14 if self._theme.on_paper else 260
         for index, (mark, text) in enumerate(items):
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, 260)
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, longest)
             width = metrics.horizontalAdvance(text) + 14 * (1 + bool(mark))
             left = len(items) - index + key.more
             reserve = metrics.horizontalAdvance(f"and {left:,} more") * (left > 1)
@@ -70,6 +71,10 @@ class Legend(pg.GraphicsWidget):
             x += width
         if left := len(items) - len(placed) + key.more:
             placed.append((QPointF(x, (line + 0.5) * LINE), None, f"and {left:,} more"))
+        if key.scale:  # an empty entry shows where it starts
+            if x and x + BAR + 110 > self.width() and line + 1 < lines:
+                x, line = 0, line + 1
+            placed.append((QPointF(x - 14, (line + 0.5) * LINE), None, ""))
         return placed
 
     def paint(self, painter: QPainter, *_: object) -> None:
@@ -89,7 +94,7 @@ class Legend(pg.GraphicsWidget):
             end = write(at + QPointF(14 if mark else 0, 0), text)
         if self._key.scale:
             stops, low, high = self._key.scale
-            end = write(end + QPointF(6, 0), f"{low:.3g}")
+            end = write(end + QPointF(6, 0), f"≤ {low:.3g}")
             for step, colour in enumerate(ramp(stops, BAR // 2).tolist()):
                 painter.fillRect(QRectF(end.x() + 2 * step, end.y() - 5, 3, 10), QColor(*colour))
-            write(end + QPointF(BAR + 8, 0), f"{high:.3g}")
+            write(end + QPointF(BAR + 8, 0), f"≥ {high:.3g}")

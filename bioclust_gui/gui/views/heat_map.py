@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from bioclust_gui.core.arrays import Ints
+from bioclust_gui.core.wording import counted
 from bioclust_gui.gui.charts.chart import Chart, Mapping
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import pen
@@ -83,12 +84,14 @@ class HeatMapView(ChartView):
         )
         chart = Chart(theme, draw, "Column" * theme.on_paper, "Cluster")
         chart.x_axis.names = result.columns
-        ticks = [
-            ((top + end) / 2, grouping.names.get(label, str(label or "Noise"))[:24])
+        chart.y_axis.blocks = [
+            (grouping.names.get(label, str(label or "Noise")), top, end)
             for label, top, end in blocks
-            if end - top > height / 30
         ]
-        chart.y_axis.setTicks([ticks])
+        if unseen := result.clusters - sum(label > 0 for label, _, _ in blocks):
+            chart.caption.say("rows", f"Too small to show: {counted(unseen, 'cluster')}.")
+        if found.values.shape[1] < width:
+            chart.caption.say("columns", "Neighbouring columns are averaged.")
         averaged = ", neighbouring rows averaged" * (height < len(found.order))
         chart.legend.show_key(
             Key(found.title + averaged, scale=(DIVERGING, -found.limit, found.limit))

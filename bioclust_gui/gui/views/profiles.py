@@ -73,9 +73,13 @@ class ProfileView(ChartView):
 
     def _dress(self, chart: Chart) -> None:
         lines, result = self._lines(chart.theme), self.document.current
-        more = result.clusters - MOST_PROFILES if result else 0
+        if result and result.clusters > MOST_PROFILES:
+            drawn = f"The first {MOST_PROFILES} of {result.clusters:,} clusters are drawn."
+            chart.caption.say("clusters", drawn)
+        if len(chart.x_axis.names) > MOST_DRAWN:
+            chart.caption.say("columns", "Neighbouring columns are averaged.")
         entries = tuple((mark, name) for mark, name, _, _ in lines)
-        chart.legend.show_key(Key("Mean ± SD", entries, max(more, 0)))
+        chart.legend.show_key(Key("Mean ± SD", entries))
         bounds = [mean + side * spread for _, _, mean, spread in lines for side in (-1, 1)]
         chart.frame((-0.4, len(chart.x_axis.names) - 0.6), bounds, 0.01)
         chart.redraw()
