@@ -66,9 +66,10 @@ def transposed(dataset: Dataset) -> Work[Dataset]:
     matrix = joined(facts.values, values)
     columns = np.concatenate([facts.columns, np.arange(first, table.width)])
     if isinstance(matrix, np.ndarray):
-        tally = np.hstack([facts.tally, (yield from _tally(body, values, decimal))])
+        tally, absent = yield from _tally(body, values, decimal)
+        tally, absent = np.hstack([facts.tally, tally]), np.pad(absent, (len(facts.columns), 0))
         readings = np.broadcast_to(np.uint8(Reading.NUMBER), matrix.shape)
-        found = ParsedColumns(columns, matrix, readings, tally, decimal)
+        found = ParsedColumns(columns, matrix, readings, tally, decimal, absent=absent)
         barred = {*range(first), *(first + row for row in _left_out_rows(dataset))}
         measured = set(range(first, table.width)) - barred
         chosen = roles.assign(table.names, table, found, None, False, barred, measured)
@@ -148,24 +149,28 @@ def _column_table(dataset: Dataset) -> GridTable | None:
     return GridTable((column_subset(old, names),), names, old.headers_of(names)) if names else None
 
 
-def _tally(body: Grid, values: Any, decimal: str) -> Work[Ints]:
-    """Each column's count of numbers and of words. Only cells without a value are read again."""
+def _tally(body: Grid, values: Any, decimal: str) -> Work[tuple[Ints, Ints]]:
+    """Each column's cells by their reading, and its numbers that the format counts as missing.
+
+    Only cells without a value are read again.
+    """
     gaps = ~np.isfinite(values)
     tally = np.zeros((len(Reading), body.width), np.int64)
-    tally[Reading.NUMBER] = body.rows - gaps.sum(axis=0)
-    if isinstance(body, MatrixGrid):
-        return tally
     rows, columns = np.flatnonzero(gaps.any(axis=1)), np.flatnonzero(gaps.any(axis=0))
 
-    def count_words(part: slice) -> None:
+    def count(part: slice) -> None:
         some_columns = columns[part]
         where = np.flatnonzero(gaps[np.ix_(rows, some_columns)])
         readings = numbers.parse(strings.take(body.pick(rows, some_columns), where), decimal)[1]
-        words = where[readings == Reading.TEXT] % len(some_columns)
-        tally[Reading.TEXT, some_columns] = np.bincount(words, minlength=len(some_columns))
+        np.add.at(tally, (readings, some_columns[where % len(some_columns)]), 1)
 
-    yield from in_steps("Transposing", count_words, row_parts(len(columns), len(rows)))
-    return tally
+    if isinstance(body, MatrixGrid):
+        tally[Reading.EMPTY] = gaps.sum(axis=0)
+    else:
+        yield from in_steps("Transposing", count, row_parts(len(columns), len(rows)))
+    absent = tally[: Reading.EMPTY].sum(axis=0)
+    tally[Reading.NUMBER] += body.rows - gaps.sum(axis=0)
+    return tally, absent
 
 
 def _original(dataset: Dataset) -> dict[str, Any]:

@@ -80,6 +80,22 @@ def test_a_row_that_is_partly_text_starts_unticked():
     assert (dataset.numeric[-1], dataset.features[-1]) == ("odd", "g3")
 
 
+def test_a_mostly_empty_row_starts_unticked():
+    dataset = opened("gene,a,b,c\ng1,1,2,3\ng2,4,5,7\ng3,,NA,1\n", transpose=True)
+    assert (dataset.numeric, dataset.features) == (("g1", "g2", "g3"), ("g1", "g2"))
+
+
+def test_zeros_that_count_as_missing_are_still_numbers():
+    dataset = opened(MAXQUANT.replace("\t11\t", "\t0\t"), transpose=True)
+    assert ("P1" in dataset.numeric, dataset.features) == (True, ("P4",))
+
+
+def test_a_total_is_kept_but_not_clustered():
+    rows = "".join(f"g{at},{at}.5,{2 * at}\n" for at in range(1, 5))
+    dataset = opened(f"gene,a,b\n{rows}Total,12,20\n", transpose=True)
+    assert (column(dataset, "Total"), dataset.features[-1]) == (["12", "20"], "g4")
+
+
 def test_text_on_the_other_axis_adds_no_byte_order_mark(tmp_path):
     drain(export_table(labelled(turned(opened(GENES))), tmp_path / "out.csv"))
     assert (tmp_path / "out.csv").read_bytes().startswith(b"sample,g1,g2,g1,g4,cluster")
