@@ -1,4 +1,7 @@
-"""Column statistics that come out bit for bit the same in any row order. NaN is skipped."""
+"""Column statistics that come out bit for bit the same in any row order. NaN is skipped.
+
+Values are rounded beforehand onto fixed grids, as in Demmel and Nguyen's reproducible sums (2013).
+"""
 
 import sys
 from collections.abc import Callable

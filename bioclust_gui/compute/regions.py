@@ -1,4 +1,7 @@
-"""The region of the plane that is nearest to each centre."""
+"""The region of the plane that is nearest to each centre.
+
+Each Voronoi cell is a box cut down by one half-plane after another (Sutherland and Hodgman 1974).
+"""
 
 import numpy as np
 

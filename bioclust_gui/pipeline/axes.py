@@ -71,7 +71,7 @@ def axis_choices(prepared: Prepared) -> list[tuple[str, AxisKey]]:
 
 def principal_axis(prepared: Prepared, index: int) -> Work[tuple[Axis, float, str]]:
     """A principal axis, its share of the variance, and what the layout rests on."""
-    from bioclust_gui.compute.projection import principal_components, principal_coordinates
+    from bioclust_gui.compute.pca import principal_components, principal_coordinates
 
     problem = prepared.problem
     if "projection" not in problem.memo:

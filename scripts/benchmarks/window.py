@@ -13,7 +13,7 @@ from pyarrow import csv
 from sklearn.decomposition import PCA
 
 from benchmarks.report import Report
-from bioclust_gui.compute.projection import principal_components
+from bioclust_gui.compute.pca import principal_components
 from bioclust_gui.core.work import drain
 
 BARE_WINDOW = """

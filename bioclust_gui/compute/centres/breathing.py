@@ -1,7 +1,8 @@
 """Escaping a poor stable solution: add centres where they help, then take away as many.
 
-This follows Fritzke's breathing k-means, except that breathing out merges the pairs of clusters
-that are cheapest to merge, which takes no pass over the rows.
+This follows Fritzke's breathing k-means (2020), except that breathing out merges the pairs of
+clusters that are cheapest to merge, which takes no pass over the rows. The constants are empirical,
+not the paper's. They trade time against the objective, and changing one changes labels.
 """
 
 from itertools import cycle, islice

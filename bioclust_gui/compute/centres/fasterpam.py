@@ -1,7 +1,8 @@
 """k-medoids on a matrix of distances: swap a medoid for another row while that lowers the cost.
 
-As in FasterPAM, one look at a candidate prices its swap with every medoid, and a gain is taken at
-once. Here a whole block of candidates is priced together, which suits vector instructions.
+As in FasterPAM (Schubert and Rousseeuw 2021), one look at a candidate prices its swap with every
+medoid, and a gain is taken at once. Here a whole block of candidates is priced together, which
+suits vector instructions.
 """
 
 from itertools import cycle, islice
@@ -15,7 +16,7 @@ from bioclust_gui.compute.simd.scalars import prefetch
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
-BLOCK = 128
+BLOCK = 128  # candidates; changing it changes which swap is taken first
 EFFORT = 60_000_000  # distances read between two yields
 NO_LIMIT = 2**62
 ROUNDING = 2e-7  # the share of the cost that float32 could gain or lose

@@ -1,9 +1,14 @@
-"""Whether k clusters are more than any data would give."""
+"""Whether k clusters are more than any data would give.
+
+This follows the gap statistic (Tibshirani, Walther and Hastie 2001), whose reference is a box along
+the principal axes. The margin that it must be beaten by is empirical, and not from the paper.
+"""
 
 import numpy as np
 
 from bioclust_gui.compute.centres.means import Means
-from bioclust_gui.compute.centres.subsample import Subsample, lloyd_solver, principal, turned
+from bioclust_gui.compute.centres.subsample import Subsample, lloyd_solver
+from bioclust_gui.compute.pca import principal_axes, product
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
 
@@ -40,9 +45,9 @@ def beats_chance(subsample: Subsample, k: int, rng: np.random.Generator) -> Work
 def _evenly_filled(rows: int, spreads: Floats, rng: np.random.Generator) -> Floats:
     even = rng.random((rows, len(spreads)))
     even -= even.mean(axis=0)
-    found, directions = principal(lambda: even.T @ even)
+    found, directions = principal_axes(product(even.T, even), len(spreads))
     # Gives each axis exactly the data's spread, while turning the box as little as possible.
-    return turned(even, directions / np.sqrt(found) @ directions.T * np.sqrt(spreads))
+    return product(even, product(directions / np.sqrt(found), directions.T) * np.sqrt(spreads))
 
 
 def _one_stands_apart(points: Floats, labels: Ints) -> bool:

@@ -1,4 +1,4 @@
-"""Hartigan's single-row moves, which find gains that Lloyd's iterations cannot see.
+"""Hartigan's single-row moves (1975), which find gains that Lloyd's iterations cannot see.
 
 A row pulls its own centre towards itself, so it can be nearest to that centre and still be better
 placed elsewhere. That matters when clusters are small or columns are many.

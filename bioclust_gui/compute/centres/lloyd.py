@@ -1,4 +1,7 @@
-"""The loop that k-means and k-medians share: assign, move, and refill an emptied centre."""
+"""The loop that k-means and k-medians share: assign, move, and refill an emptied centre.
+
+This is Lloyd's algorithm (1982).
+"""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar

@@ -1,4 +1,7 @@
-"""k-medians: Manhattan distance, with each centre at the median of its rows in every column."""
+"""k-medians: Manhattan distance, with each centre at the median of its rows in every column.
+
+The iterations are Lloyd's, as in Bradley, Mangasarian and Street (1997).
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Where the centres start."""
+"""Where the centres start: random rows, or greedy k-means++ (Arthur and Vassilvitskii 2007).
+
+The 2 + log k trials for each seed are scikit-learn's choice. Seeds come from a sample of the rows.
+"""
 
 import numpy as np
 

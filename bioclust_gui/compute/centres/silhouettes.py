@@ -1,4 +1,4 @@
-"""Silhouettes: how much nearer a row is, on average, to its own cluster than to the next."""
+"""Silhouettes (Rousseeuw 1987): how much nearer a row is to its own cluster than to the next."""
 
 from collections.abc import Callable
 

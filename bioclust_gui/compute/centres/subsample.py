@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from bioclust_gui.compute.centres import breathing, fasterpam, pairs
 from bioclust_gui.compute.centres.lloyd import Geometry
 from bioclust_gui.compute.centres.rows import WORKING, Rows, sample
 from bioclust_gui.compute.centres.seeding import spread_out
+from bioclust_gui.compute.pca import principal_axes, product
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.problem import Space
 from bioclust_gui.core.work import Work
@@ -42,27 +42,6 @@ class Subsample:
 Solver = Callable[[int], Work[tuple[Ints, float]]]
 
 
-@cache
-def _libraries() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def principal(make_products: Callable[[], Floats]) -> tuple[Floats, Floats]:
-    """The eigenvalues that are not rounding, largest first, and the leading eigenvectors."""
-    # On one thread the rounding, and so the choice of k, is the same for any number of cores.
-    with _libraries().limit(limits=1):
-        values, vectors = np.linalg.eigh(make_products())
-    count = max(1, np.count_nonzero(values > values[-1] * 1e-14))
-    return values[::-1][:count].clip(0), vectors[:, ::-1][:, : min(count, AXES)]
-
-
-def turned(points: Floats, directions: Floats) -> Floats:
-    with _libraries().limit(limits=1):
-        return points @ directions
-
-
 def _steps(points: Floats) -> Floats:
     """The smallest gap between each column's values, or zero if it has three values or fewer."""
     gaps = np.diff(np.sort(points, axis=0), axis=0)
@@ -91,10 +70,10 @@ def make_subsample(
         centred -= centred[0].copy()
         centred -= centred.mean(axis=0)
         centred /= located.from_metric(unit)
-        spreads, directions = principal(lambda: centred.T @ centred)
-        coordinates = turned(centred, directions)
+        spreads, directions = principal_axes(product(centred.T, centred), AXES)
+        coordinates = product(centred, directions)
         if distinct > FEW_VALUES:
-            dither = turned(
+            dither = product(
                 (rng.random(centred.shape) - 0.5) * _steps(centred[:COMPARED]), directions
             )
     else:
@@ -102,7 +81,7 @@ def make_subsample(
         products = distances.astype(np.float64) ** 2 / -2
         products -= products.mean(axis=0)
         products -= products.mean(axis=1, keepdims=True)
-        spreads, vectors = principal(lambda: products)
+        spreads, vectors = principal_axes(products, AXES)
         coordinates = vectors * np.sqrt(spreads[: vectors.shape[1]])
     yield WORKING
     return Subsample(rows, distances, coordinates, spreads, unit, distinct, dither)

@@ -1,4 +1,7 @@
-"""The exact minimum spanning tree: in each round, every group joins its closest outsider."""
+"""The exact minimum spanning tree: in each round, every group joins its closest outsider.
+
+This is Borůvka's algorithm on a k-d tree, after March, Ram and Gray (2010).
+"""
 
 import numpy as np
 from numba import int64, uint32
@@ -39,7 +42,7 @@ def span(tree: Tree) -> Work[tuple[Ints, Floats]]:
 def _open_round(query: Query, parent: Ints, sizes: Ints) -> int:
     """Name each group by its first place, and bound it by the finds that still lead outside.
 
-    The largest group has the most to search and will be reached anyway, so it rests.
+    The largest group has the most to search and will be joined anyway, so it rests.
     """
     largest = 0
     for place in range(len(parent)):

@@ -1,4 +1,7 @@
-"""For each group of points, the closest point outside it. A whole leaf searches at once."""
+"""For each group of points, the closest point outside it. A whole leaf searches at once.
+
+It is a branch-and-bound search of a k-d tree, with one bound for each group.
+"""
 
 from typing import NamedTuple
 

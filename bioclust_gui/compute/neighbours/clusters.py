@@ -1,4 +1,4 @@
-"""What threshold clustering and DBSCAN share.
+"""What threshold clustering and DBSCAN (Ester, Kriegel, Sander and Xu 1996) share.
 
 Core rows hold a cluster together. Any other row joins its nearest core row if that is close.
 In threshold clustering every row is a core row, except for poorly covered sequences.

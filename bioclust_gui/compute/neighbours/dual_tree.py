@@ -2,6 +2,9 @@
 
 Nothing is listed. Two nodes are skipped when they are too far apart, or when they are settled:
 already one set if linking, or with enough neighbours for every point if counting.
+
+It is a dual-tree range search (Gray and Moore 2000). EFFORT and the sizes of parts only set how
+the work is sliced.
 """
 
 from typing import NamedTuple

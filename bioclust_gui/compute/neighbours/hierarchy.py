@@ -1,4 +1,7 @@
-"""A spanning forest, laid out so that the clusters at any cut-off are runs of one row order."""
+"""A spanning forest, laid out so that the clusters at any cut-off are runs of one row order.
+
+That order is the single-linkage dendrogram's, which the forest determines (Gower and Ross 1969).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,9 +27,9 @@ class Hierarchy:
 
     def labels(self, limit: float, min_size: int) -> Ints:
         """From 1 upward by size, and 0 for the rows of clusters that are too small."""
-        labels, runs, sizes, turns = np.empty((4, len(self.position) + 1), np.int32)
+        labels, runs, sizes, next_number = np.empty((4, len(self.position) + 1), np.int32)
         min_size = min(min_size, len(labels))
-        _cut(self.gaps, self.position, limit, min_size, runs, sizes, turns, labels)
+        _cut(self.gaps, self.position, limit, min_size, runs, sizes, next_number, labels)
         return labels[:-1].copy()
 
     def edges(self, limit: float) -> Ints:
@@ -37,16 +40,16 @@ class Hierarchy:
         low, high = sorted(self.position[[first, second]])
         if np.isinf(self.gaps[low + 1 : high + 1]).any():
             return None
-        way_up, turn = self._rooted
-        rows, edges = np.empty((2, len(turn)), np.int64)
-        steps = _climb(self.ends, way_up, turn, int(first), int(second), rows, edges)
+        way_up, plucked_at = self._rooted
+        rows, edges = np.empty((2, len(plucked_at)), np.int64)
+        steps = _climb(self.ends, way_up, plucked_at, int(first), int(second), rows, edges)
         return rows[: steps + 1].copy(), self.lengths[edges[:steps]]
 
     @cached_property
     def _rooted(self) -> tuple[Ints, Ints]:
-        way_up, turn, degree = np.zeros((3, len(self.position)), np.int32)
-        _peel(self.ends, way_up, turn, degree)
-        return way_up, turn
+        way_up, plucked_at, degree = np.zeros((3, len(self.position)), np.int32)
+        _peel(self.ends, way_up, plucked_at, degree)
+        return way_up, plucked_at
 
 
 def arrange(rows: int, ends: Ints, lengths: Floats) -> Work[Hierarchy]:
@@ -105,7 +108,7 @@ def _cut(
     min_size: int,
     runs: Ints,
     sizes: Ints,
-    turns: Ints,
+    next_number: Ints,
     labels: Ints,
 ) -> None:
     count = 0
@@ -118,16 +121,16 @@ def _cut(
     for run in range(count):
         sizes[run] = sizes[run + 1] - sizes[run]
         largest = max(largest, sizes[run])
-    turns[: largest + 1] = 0
+    next_number[: largest + 1] = 0
     for run in range(count):
-        turns[uint32(sizes[run])] += 1
+        next_number[uint32(sizes[run])] += 1
     number = 1
     for size in range(largest, 0, -1):
-        turns[size], number = number, number + turns[size]
+        next_number[size], number = number, number + next_number[size]
     for run in range(count):
         size = uint32(sizes[run])
-        sizes[run] = turns[size] if size >= min_size else 0
-        turns[size] += 1
+        sizes[run] = next_number[size] if size >= min_size else 0
+        next_number[size] += 1
     for at in range(len(gaps)):
         runs[at] = sizes[uint32(runs[at])]
     for row in range(len(position)):
@@ -135,19 +138,19 @@ def _cut(
 
 
 @kernel
-def _peel(ends: Ints, way_up: Ints, turn: Ints, degree: Ints) -> None:
+def _peel(ends: Ints, way_up: Ints, plucked_at: Ints, degree: Ints) -> None:
     """Root the forest by plucking leaves. A row's edges, XORed, leave the last: its way up."""
     for edge in range(len(ends)):
         for row in ends[edge]:
             way_up[row] ^= edge
             degree[row] += 1
-    turn[:] = len(turn)
+    plucked_at[:] = len(plucked_at)
     plucked = 0
     for leaf in range(len(degree)):
         row = leaf
         while degree[row] == 1:
             edge = way_up[row]
-            degree[row], turn[row] = 0, plucked
+            degree[row], plucked_at[row] = 0, plucked
             plucked += 1
             row = ends[edge, 0] + ends[edge, 1] - row
             way_up[row] ^= edge
@@ -156,12 +159,12 @@ def _peel(ends: Ints, way_up: Ints, turn: Ints, degree: Ints) -> None:
 
 @kernel
 def _climb(
-    ends: Ints, way_up: Ints, turn: Ints, first: int, second: int, rows: Ints, edges: Ints
+    ends: Ints, way_up: Ints, plucked_at: Ints, first: int, second: int, rows: Ints, edges: Ints
 ) -> int:
     """The row that was plucked earlier cannot be above the other, so it climbs until they meet."""
     front, back = 0, len(rows)
     while first != second:
-        if turn[first] < turn[second]:
+        if plucked_at[first] < plucked_at[second]:
             rows[front], edges[front] = first, way_up[first]
             first = ends[edges[front], 0] + ends[edges[front], 1] - first
             front += 1

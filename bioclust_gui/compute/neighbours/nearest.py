@@ -1,4 +1,7 @@
-"""The several nearest rows of points that may lack some values."""
+"""The several nearest rows of points that may lack some values.
+
+It is the k-d tree search of Friedman, Bentley and Finkel (1977), or a full scan in many columns.
+"""
 
 import numpy as np
 from numba import int64

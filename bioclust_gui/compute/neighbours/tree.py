@@ -1,4 +1,8 @@
-"""A k-d tree whose leaves fit the bits of one integer and lie side by side in memory."""
+"""A k-d tree whose leaves fit the bits of one integer and lie side by side in memory.
+
+It is Bentley's tree (1975), cut at the middle of the widest column. Partitioning follows
+BlockQuicksort (Edelkamp and Weiss 2016). The sizes of blocks and jobs affect only speed.
+"""
 
 from functools import partial
 from typing import NamedTuple

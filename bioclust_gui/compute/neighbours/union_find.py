@@ -1,4 +1,8 @@
-"""Disjoint sets that several threads may join at once. A parent never lies after its child."""
+"""Disjoint sets that several threads may join at once. A parent never lies after its child.
+
+Sets are linked by index with compare-and-swap, and paths are split (Jayanti and Tarjan 2016).
+A join is retried only when another has succeeded, so no thread ever waits.
+"""
 
 import numpy as np
 from numba import int64, uint32

@@ -38,7 +38,7 @@ def pack(sequences: Sequence[bytes], alphabet: str) -> Work[Packed]:
     codes[list(letters)] = range(len(letters))
     codes[list(GAPS)] = _GAP
     jobs = spans(len(sequences), max(1, _LETTERS_PER_JOB // max(1, length)))
-    seen, surveys = np.zeros(length, np.uint32), list[Ints]()
+    seen, seen_by_jobs = np.zeros(length, np.uint32), list[Ints]()
     covered = np.empty(len(sequences), np.int64)
 
     def block(span: tuple[int, int]) -> Ints:
@@ -47,12 +47,12 @@ def pack(sequences: Sequence[bytes], alphabet: str) -> Work[Packed]:
 
     def subsample(span: tuple[int, int]) -> None:
         own = np.zeros(length, np.uint32)
-        _survey(block(span), codes, own, covered[slice(*span)])
-        surveys.append(own)
+        _note_letters(block(span), codes, own, covered[slice(*span)])
+        seen_by_jobs.append(own)
 
     for progress in in_time_slices(subsample, jobs, _TEXT):
-        while surveys:
-            seen |= surveys.pop()
+        while seen_by_jobs:
+            seen |= seen_by_jobs.pop()
         yield progress
 
     known = seen & ((1 << _UNKNOWN) - 1)
@@ -89,7 +89,7 @@ def _words(sites: Ints) -> int:
 
 
 @kernel
-def _survey(block: Ints, codes: Ints, seen: Ints, covered: Ints) -> None:
+def _note_letters(block: Ints, codes: Ints, seen: Ints, covered: Ints) -> None:
     for row in range(len(block)):
         known = 0
         for site in range(block.shape[1]):

@@ -1,4 +1,7 @@
-"""Distances between aligned sequences, over the sites at which both have a known letter."""
+"""Distances between aligned sequences, over the sites at which both have a known letter.
+
+The corrections are those of Jukes and Cantor (1969), Kimura (1980) and Tamura and Nei (1993).
+"""
 
 import math
 
