@@ -19,7 +19,7 @@ TOP_BLOCK = 1 << 17
 TOP_LINES = 4  # besides comments; few, since a line of a wide table fills a megabyte
 TOP_MOST = 1 << 24
 # charset-normalizer prefers what reads as prose, which garbles a table with one µ. Given a single
-# character to judge that by, it goes by what decodes. Only UTF-16 has zero bytes.
+# character to judge that by, it goes by what decodes. Only UTF-16 is full of zero bytes.
 _NARROW: dict[str, Any] = {"cp_isolation": ["utf_8", "cp1252"], "steps": 1, "chunk_size": 1}
 _WIDE: dict[str, Any] = {"cp_isolation": ["utf_16", "utf_16_le", "utf_16_be"]}
 
@@ -111,7 +111,7 @@ class Source:
         if not self.encoding:
             from charset_normalizer import from_bytes
 
-            wide = b"\0" in sample
+            wide = 20 * sample.count(0) > len(sample)
             if len(sample) >= TOP_BLOCK and not wide:  # it may stop inside a character
                 sample = sample.rstrip(bytes(range(128, 256)))
             match = from_bytes(sample, threshold=100, **(_WIDE if wide else _NARROW)).best()

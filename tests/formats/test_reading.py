@@ -140,8 +140,9 @@ def test_other_encodings_are_the_users_choice():
         (np.random.default_rng(0).bytes(5000), "not text"),
         (gzip.compress(b"x,y\n" + b"1,2\n" * 999)[:-9], "cut short"),
         ("x,y\n1,2\n".encode("utf-16")[:-1], "text"),
+        (b"name,x\nnor\0th,1.5\nsouth,2.5\neast,3.5\n", "not text"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_nothing_to_read(content, cause, tmp_path):
     message = str(refusal(saved(tmp_path, content, "données [1].csv")))

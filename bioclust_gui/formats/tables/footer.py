@@ -30,24 +30,23 @@ def end_of_table(records: Records, start: int, top: Top) -> int:
     solid = np.flatnonzero(2 * tail.valued.sum(axis=1) > top.usual)
     last_solid = solid[-1] if len(solid) else rows[max(0, len(rows) - 2)]
     airy = tail.blank[:last_solid].sum() > len(rows) / 2  # then a blank line means nothing
-    labels = [top.label(at) for at in np.flatnonzero(top.core)[-20:].tolist()]
     while len(rows) > 1:
         apart = not airy and bool(tail.blank[last_solid : rows[-1]].any())
-        if not _is_footnote(tail, rows[-1], top, labels, apart):
+        if not _is_footnote(tail, rows[-1], top, apart):
             break
         rows.pop()
     return int(tail.positions[rows[-1]]) + 1
 
 
-def _is_footnote(tail: Excerpt, row: int, top: Top, labels: list[str], apart: bool) -> bool:
-    """`labels` name some rows. `apart` says that a blank line lies under the last full one."""
+def _is_footnote(tail: Excerpt, row: int, top: Top, apart: bool) -> bool:
+    """`apart` says that a blank line lies under the last full one."""
     numeric = np.flatnonzero(top.numeric[: tail.filled.shape[1]])
-    label, filled = tail.label(row), int(tail.filled[row].sum())
+    label, filled, labels = tail.label(row), int(tail.filled[row].sum()), top.labels
     even, words = tail.widths[row] == top.width, tail.text[row, numeric]
     values = int(tail.valued[row, numeric].sum())
     if even and values and re.fullmatch(summary_rows.NAME, label):
         return False
-    if even and len(numeric) and _without_digits(label) in map(_without_digits, labels):
+    if even and len(numeric) and top.is_like_a_name(label):
         return False
     remark = bool(_REMARK.search(label))
     remark &= 2 * sum(bool(_REMARK.search(other)) for other in labels) <= len(labels)
@@ -60,6 +59,8 @@ def _is_footnote(tail: Excerpt, row: int, top: Top, labels: list[str], apart: bo
         return bool(words.all()) and (remark or apart)
     if tail.filled[row, numeric].any() and not words.any():  # such as NA
         return False
+    if even and not remark and _has_known_annotation(tail, row, top):
+        return False
     if apart or remark:
         return True
     more_words = len(label.split()) - max(len(other.split()) for other in labels)
@@ -68,5 +69,7 @@ def _is_footnote(tail: Excerpt, row: int, top: Top, labels: list[str], apart: bo
     return filled == 1 and more_words >= (2 if label.endswith(".") else _SENTENCE)
 
 
-def _without_digits(label: str) -> str:
-    return re.sub(r"\d+", "0", label)
+def _has_known_annotation(tail: Excerpt, row: int, top: Top) -> bool:
+    """Whether a line repeats a word, such as a site, that rows of data have in that column."""
+    words = {(at, cell) for at, cell in enumerate(tail.cells(row)) if tail.text[row, at]}
+    return any(words & set(enumerate(top.cells(at))) for at in np.flatnonzero(top.core)[-50:])

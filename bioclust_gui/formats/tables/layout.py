@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -87,6 +88,15 @@ class Top(Excerpt):
             return Layout(layout.header, int(self.positions[header + 1]) + 1)
         return layout
 
+    def is_like_a_name(self, label: str) -> bool:
+        """Whether a label differs from a row's only in its digits, as S21 does from S4."""
+        return _without_digits(label) in map(_without_digits, self.labels)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The first cells of some rows of data."""
+        return [self.label(at) for at in np.flatnonzero(self.core)[-20:].tolist()]
+
     def _under(self, header: int, guessed: bool = False) -> Layout:
         return Layout(int(self.positions[header]), int(self.positions[header]) + 1, guessed)
 
@@ -152,6 +162,8 @@ class Top(Excerpt):
         """The table begins with numbers: data, or else time points, doses or wavelengths."""
         marked = self.filled[:, self.numeric].all(axis=1) & (self.words == 0)  # such as NA, NA
         rowlike = self.valued[:, self.numeric].any(axis=1) | marked
+        for row in np.flatnonzero(self.text[:first, 0] & (self.widths[:first] == self.width)):
+            rowlike[row] |= self.is_like_a_name(self.label(int(row)))
         rowlike &= self.widths >= self.width - (self.width > 2)
         rowlike[first] = True
         first = int(np.argmax(rowlike))
@@ -192,6 +204,10 @@ class Top(Excerpt):
         ordered = (np.diff(below, axis=1) * np.sign(steps[0]) > 0).all(axis=1).mean() > 0.2
         long = len(ours) >= (5 if np.ptp(steps) == 0 else 9)
         return bool(long and (rising or (steps < 0).all()) and not ordered)
+
+
+def _without_digits(label: str) -> str:
+    return re.sub(r"\d+", "0", label)
 
 
 def _first_positions(records: Records, start: int) -> Ints:

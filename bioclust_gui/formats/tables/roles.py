@@ -79,7 +79,21 @@ def assign(
         for at, why in reasons.items()
         if why == _CODE
     ]
+    doubts += _unread_negatives(names, grid, found)
     return Roles(id_column, chosen, features, notes + doubts, doubts)
+
+
+def _unread_negatives(names: Sequence[str], grid: Grid, found: ParsedColumns) -> list[str]:
+    """Brackets mean a negative number to an accountant, but an error or a flag to a biologist."""
+    rows = sample_rows(grid)
+    columns = found.columns[(found.valued > 0) & (found.tally[Reading.TEXT] > 0)][:_ID_SEARCH]
+    cells = grid.pick(rows, columns)
+    odd = np.flatnonzero(strings.matches(cells, r"\s*(?:\(\d[\d.,]*\)|\d[\d.,]*-)\s*"))
+    return [
+        f"{names[columns[at % len(columns)]]} has cells such as {quoted(cells[at].as_py())}, which "
+        "are read as text. If they are negative numbers, write them with a minus sign in front."
+        for at in odd[:1].tolist()
+    ]
 
 
 def _is_constant(grid: Grid, found: ParsedColumns, column: int) -> bool:

@@ -6,6 +6,7 @@ numbers decide, except for the names that read counters reserve.
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -128,6 +129,7 @@ def _borne_out(
     """Try each row on those above it, on those since the last summary, and on those below."""
     data = np.ones(grid.rows, np.bool_)
     groups: set[str] = set()  # a name that stands on one row of data stands for data throughout
+    names = {row: re.sub(r"\d+", "0", name) for row, name in names.items()}  # total 1, total 2
     found: list[int] = []
     start = 0
     for row, name in names.items():
@@ -147,7 +149,8 @@ def _borne_out(
             [_last_place(text, mark) for text in grid.pick(np.array([row]), columns).to_pylist()]
         )
         others = ((values[a:b][data[a:b]], least) for a, b, least in spans)
-        if any(len(x) >= least and _summarises(name, values[row], steps, x) for x, least in others):
+        fits = partial(_summarises, name, values[row], steps, stop == grid.rows)
+        if any(len(rows) >= least and fits(rows) for rows, least in others):
             found.append(row)
             data[row] = False
         else:
@@ -175,7 +178,7 @@ def _last_place(text: str, mark: str) -> float:
     return 10.0 ** (int(parts[2] or 0) - len(parts[1] or "")) if parts else 1.0
 
 
-def _summarises(name: str, row: Floats, steps: Floats, others: Floats) -> bool:
+def _summarises(name: str, row: Floats, steps: Floats, last: bool, others: Floats) -> bool:
     """Whether most of a row's numbers are the named statistic of the others, as far as typed."""
     statistic = _statistic(name, _MAIN | _LESSER)
     agreed: list[bool] = []
@@ -199,7 +202,7 @@ def _summarises(name: str, row: Floats, steps: Floats, others: Floats) -> bool:
         totals += is_total
     if statistic is None:
         return len(agreed) > 1 and all(agreed)
-    return 2 * sum(agreed) + (totals > 0) > len(agreed)
+    return 2 * sum(agreed) + (last and totals > 0) > len(agreed)  # beside a sum may stand a ratio
 
 
 def _says_nothing(value: float, above: Floats) -> bool:

@@ -123,3 +123,8 @@ def test_a_long_whole_number_shows_that_thousands_are_not_separated(mark):
 
 def test_years_and_ids_do_not_show_that():
     assert refusal("id;year;mass\n10001;2020;3.750\n10002;2021;4.100\n").setting == "decimal"
+
+
+@pytest.mark.parametrize("cell", ["(2.5)", "2.5-"])
+def test_negatives_as_accountants_write_them_are_pointed_out(cell):
+    assert f"y has cells such as “{cell}”" in opened(f"x,y\n1,3.5\n2,{cell}\n4,{cell}\n").doubts[0]

@@ -70,6 +70,12 @@ def test_fractions_that_add_up_are_data():
     assert left_out(opened(text)) == []
 
 
+def test_numbered_samples_of_a_group_are_data_although_one_fits():
+    counts = [4, 2, 6, 4, 9, 1, 7]
+    text = "id,x\n" + "".join(f"total {at},{count}\n" for at, count in enumerate(counts))
+    assert left_out(opened(text)) == []
+
+
 def test_a_doubling_series_has_no_total():
     assert left_out(opened(table([[2**n / 100] * 3 for n in range(12)]))) == []
 
