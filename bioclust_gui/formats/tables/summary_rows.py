@@ -43,11 +43,9 @@ _LESSER: dict[str, Statistic] = {
     r"max(?:imum)?": lambda x: [x.max()],
 }
 NAME = rf"(?i)\s*(?:{'|'.join([*_MAIN, *_LESSER])}):?\s*"
+_HTSEQ = "no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 # HTSeq's, also as its early versions and R spell them, and STAR's.
-_RESERVED = (
-    r"(?:X?__)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
-)
+_RESERVED = rf"(?:X?__)?(?:{_HTSEQ})|N_(?:unmapped|multimapping|noFeature|ambiguous)"
 _COLUMNS = 12  # that are compared
 _TAIL = 20  # rows
 _MISSES = 30  # names that turn out to be data, after which only the last rows are tried
@@ -56,8 +54,8 @@ _MISSES = 30  # names that turn out to be data, after which only the last rows a
 def find(grid: TextGrid, labels: Ints, numeric: Ints) -> Work[list[RowNote]]:
     """`labels` are the columns that may name a row, and `numeric` those that hold numbers."""
     names = yield from _telling_names(grid, labels)
-    if "no_feature" not in names.values():  # only beside that is the word HTSeq's
-        names = {row: name for row, name in names.items() if name != "ambiguous"}
+    if "too_low_aQual" not in names.values():  # then ambiguous is a word like any other
+        names = {row: name for row, name in names.items() if not re.fullmatch(_HTSEQ, name)}
     reserved = [row for row, name in names.items() if re.fullmatch(_RESERVED, name)]
     for row in reserved:
         del names[row]

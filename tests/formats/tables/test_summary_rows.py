@@ -83,7 +83,7 @@ def test_a_doubling_series_has_no_total():
 @pytest.mark.parametrize("place", [0, 5, 20])
 @pytest.mark.parametrize("header", ["", "gene\ta\tb\n"])
 @pytest.mark.parametrize(
-    "names", [["__no_feature"], ["N_unmapped", "N_ambiguous"], ["no_feature", "ambiguous"]]
+    "names", [["__no_feature"], ["N_unmapped", "N_ambiguous"], ["too_low_aQual", "ambiguous"]]
 )
 def test_reserved_names(names, header, place):
     lines = [f"g{at}\t{at * 7 % 11}\t{at * 5 % 13}\n" for at in range(20)]
@@ -92,7 +92,7 @@ def test_reserved_names(names, header, place):
 
 
 def test_ambiguous_alone_is_a_name_like_any_other():
-    assert left_out(opened("call,x\nsick,1.5\nwell,2\nambiguous,3\n")) == []
+    assert left_out(opened("call,x\nnot_aligned,1.5\nwell,2\nambiguous,3\n")) == []
 
 
 def test_marks_stay_with_their_rows_under_a_formats_own_rows():
