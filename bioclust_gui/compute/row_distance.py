@@ -12,6 +12,7 @@ from bioclust_gui.compute.simd import quads
 from bioclust_gui.compute.simd.vectors import QUAD, Lanes, add
 from bioclust_gui.core.arrays import Floats
 
+_LONG_ROW = 32  # columns; it sets the order of summation, so changing it changes how ties fall
 _SKIP_NAN = 0  # in place of a power
 
 
@@ -46,9 +47,9 @@ def _sum(a: Floats, i: int, b: Floats, j: int, power: int) -> float:
     first, second = np.int64(i) * columns, np.int64(j) * columns
     total, done = 0.0, 0
     if columns >= QUAD:
-        # Four running sums, so that an addition need not wait for the one before.
+        # Four running sums in a long row, so that an addition need not wait for the one before.
         p = q = r = s = quads.repeat(0.0)
-        while done + 4 * QUAD <= columns:
+        while columns >= _LONG_ROW and done + 4 * QUAD <= columns:
             p = _add_quad(p, a, first + done, b, second + done, power)
             q = _add_quad(q, a, first + done + QUAD, b, second + done + QUAD, power)
             r = _add_quad(r, a, first + done + 2 * QUAD, b, second + done + 2 * QUAD, power)
@@ -56,7 +57,7 @@ def _sum(a: Floats, i: int, b: Floats, j: int, power: int) -> float:
             done += 4 * QUAD
         if done:
             p = add(add(p, q), add(r, s))
-        for _ in range((columns & 4 * QUAD - 1) // QUAD):
+        for _ in range((columns - done) // QUAD):
             p = _add_quad(p, a, first + done, b, second + done, power)
             done += QUAD
         total = quads.total(p)

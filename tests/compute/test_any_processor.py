@@ -8,9 +8,9 @@ import zlib
 import numpy as np
 from bioclust_gui import cluster
 
-for columns in 3, 9, 23, 70:
-    points = np.random.default_rng(columns).integers(0, 5, (900, columns)).astype(float)
-    for method in "kmeans", "kmedians":
+for columns in 5, 12, 23, 70:
+    points = np.random.default_rng(columns).integers(0, 3, (900, columns)) * 0.1
+    for method in "kmeans", "kmedians", "kmedoids":
         result = cluster(points, method=method, k=6)
         print(method, columns, result.objective.hex(), zlib.crc32(result.labels.tobytes()))
 """
@@ -23,5 +23,5 @@ def output(**environment):
 
 def test_ties_fall_the_same_way_without_the_processors_vector_instructions():
     native = output()
-    assert len(native) == 8
+    assert len(native) == 12
     assert output(NUMBA_CPU_NAME="generic") == native

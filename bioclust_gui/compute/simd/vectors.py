@@ -120,7 +120,10 @@ def infinite_where_equal(builder: Any, values: Any, first: Any, second: Any) -> 
 
 @operation(DOUBLES, DOUBLES, DOUBLES, DOUBLES, types.boolean)
 def add_gap(builder: Any, total: Any, first: Any, second: Any, manhattan: Any) -> Any:
-    """The total plus the absolute or the squared difference."""
+    """The total plus the absolute or the squared difference.
+
+    A fused multiply-add would be quicker, but would settle ties differently where there is none.
+    """
     gap = builder.fsub(first, second)
     absolute = builder.fadd(total, call_on_doubles(builder, "fabs", gap))
-    return builder.select(manhattan, absolute, call_on_doubles(builder, "fmuladd", gap, gap, total))
+    return builder.select(manhattan, absolute, builder.fadd(total, builder.fmul(gap, gap)))
