@@ -26,7 +26,7 @@ from bioclust_gui.core.arrays import Ints
 
 T = TypeVar("T")
 
-POLLS = 250_000  # about 0.1 ms: longer than most waits, far shorter than a time slice
+POLLS = 400_000  # a fraction of a millisecond: longer than most waits, shorter than a time slice
 SHORTEST_SLEEP, LONGEST_SLEEP = 2e-5, 1e-3  # seconds
 # A schedule is an array of these counters. Those that change often are a cache line apart.
 # The first three count parts over all rounds.
