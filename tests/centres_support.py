@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bioclust_gui.core.method import Frame
-from bioclust_gui.core.problem import Problem, Space
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import drain
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.metrics import METRICS
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from bioclust_gui.core.parameters import AUTO
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import drain
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.metrics import METRICS
 
 SHAPES = {

@@ -133,3 +133,67 @@ def test_every_package_is_shipped():
         ".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("bioclust_gui/**/*.py")
     }
     assert set(listed) == found | {"bioclust_gui.resources"}
+
+
+@pytest.mark.parametrize("option", ["-o", "--report", "--save-centres"])
+def test_no_output_replaces_any_input(table, option):
+    assert (
+        main(["run", table, "-o", "a.csv", "--save", "a.bioclust", "--save-centres", "c.csv"]) == 0
+    )
+    Path("sheet.csv").write_text("id,group\nr1,x\n")
+    for target in (table, "c.csv", "sheet.csv"):
+        before = Path(target).read_bytes()
+        inputs = ["a.bioclust", "--centres", "c.csv", "--attach", "sheet.csv"]
+        assert main(["run", *inputs, "-o", "b.csv", option, target]) == 2
+        assert Path(target).read_bytes() == before
+
+
+def test_centres_read_back_with_a_guarded_name_and_after_choosing_genes(table):
+    write_table(Path("odd.csv"), clumps(columns=4), ["-slope", "=b", "c", "d"])
+    for options in ([], ["--transpose", "--most-variable", "20"]):
+        assert (
+            main(["run", "odd.csv", *options, "-o", "a.csv", "-k", "2", "--save-centres", "c.csv"])
+            == 0
+        )
+        assert main(["run", "odd.csv", *options, "-o", "b.csv", "--centres", "c.csv"]) == 0
+        assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()
+
+
+def test_too_many_pairs_are_refused_before_anything_is_written(table, monkeypatch, capsys):
+    monkeypatch.setattr("bioclust_gui.pipeline.links.MOST_PAIRS", 1000)
+    outputs = ["-o", "a.csv", "--pairs", "p.csv", "--report", "r.json"]
+    assert main(["run", table, *outputs, "--threshold", "50"]) == 2
+    assert "Over 1,000 pairs" in capsys.readouterr().err
+    assert len(list(Path().iterdir())) == 1
+
+
+def test_a_typed_k_is_doubted_where_there_are_no_clusters(table, capsys):
+    write_table(Path("even.csv"), points := np.random.default_rng(0).random((500, 2)))
+    assert main(["run", "even.csv", "-o", "a.csv", "-k", "3"]) == 0
+    assert "no clear clusters" in capsys.readouterr().out
+    assert "no clear clusters" in cluster(points, k=3).methods
+    assert cluster(table, k=3).warning == ""
+
+
+def test_a_fraction_of_a_count_names_the_distance_that_was_meant(table, capsys):
+    Path("a.fa").write_text(">a\nACGT\n>b\nACGT\n>c\nACTT\n>d\nACTT\n")
+    assert main(["run", "a.fa", "-o", "a.csv", "--threshold", "0.015"]) == 2
+    assert "tn93" in capsys.readouterr().err
+    suggested = cluster("a.fa")
+    assert np.array_equal(cluster("a.fa", **suggested.settings).labels, suggested.labels)
+
+
+def test_help_on_a_console_that_shows_only_ascii(monkeypatch):
+    monkeypatch.setitem(NO_DISPLAY, "PYTHONIOENCODING", "ascii")
+    done = python("-m", "bioclust_gui", "run", "--help")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="nothing can catch termination there")
+def test_termination_leaves_no_draft(tmp_path):
+    script = (
+        "import os, signal, sys, time; from bioclust_gui.formats.atomic import replacing\n"
+        "with replacing(sys.argv[1]): os.kill(os.getpid(), signal.SIGTERM); time.sleep(9)"
+    )
+    assert python("-c", script, tmp_path / "out.csv").returncode == -15
+    assert not list(tmp_path.iterdir())

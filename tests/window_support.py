@@ -143,6 +143,11 @@ class User:
         self.qtbot.mouseClick(table.viewport(), LEFT, held, table.visualRect(index).center())
         self.wait()
 
+    def name_cluster(self, row, name):
+        model = self.window.clusters.clusters.model()
+        model.setData(model.index(row, 0), name)
+        self.wait()
+
     def trace(self, *places, sheet=None, held=PLAIN):
         """Press at the first place on a plot, move through the rest, and let go."""
         sheet = sheet or self.window.canvas.sheet

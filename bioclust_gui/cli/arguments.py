@@ -3,14 +3,22 @@
 import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from bioclust_gui.analysis.job import Job
 from bioclust_gui.core import VERSION
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Parameter
-from bioclust_gui.pipeline.settings import IMPORTS, PARAMETERS, separate
+from bioclust_gui.pipeline.settings import IMPORTS, PARAMETERS
 
-PLACEHOLDERS = {"integer": "N", "number": "X", "names": "A,B", "points": "FILE", "text": "TEXT"}
+PLACEHOLDERS = {
+    "integer": "N",
+    "number": "X",
+    "names": "A,B",
+    "points": "FILE",
+    "text": "TEXT",
+    "filters": "TEST",
+}
 DESCRIPTIONS = {
     "window": "Open the BioClust window. See also: bioclust run --help, bioclust inspect --help.",
     "run": "Cluster a file and write the labelled table, with no window.",
@@ -23,7 +31,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
-def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter]) -> None:
+def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter[Any]]) -> None:
     group = parser.add_argument_group(title)
     for parameter in parameters:
         text = parameter.help.replace("%", "%%")
@@ -39,7 +47,10 @@ def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter]) -> No
         if parameter.default is not None:
             text += f" Default: {parameter.default}."
         placeholder = PLACEHOLDERS.get(parameter.type, "NAME")
-        group.add_argument(parameter.option, dest=parameter.name, metavar=placeholder, help=text)
+        action = "append" if parameter.type == "filters" else "store"
+        group.add_argument(
+            parameter.option, dest=parameter.name, action=action, metavar=placeholder, help=text
+        )
 
 
 def _declare_outputs(parser: _Parser) -> None:
@@ -60,7 +71,7 @@ def _declare_outputs(parser: _Parser) -> None:
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    """The request, with checked `overrides` for reading and `settings` for clustering."""
+    """The request, with the `job` that it asks for."""
     command = argv[0] if argv and argv[0] in ("run", "inspect") else "window"
     windowed = command == "window"
     parser = _Parser(
@@ -87,16 +98,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.add_argument("--columns", metavar="A,B", help=PARAMETERS["columns"].help)
     else:
         _declare(parser, "clustering", PARAMETERS.values())
+        parser.add_argument(
+            "--apply", metavar="FILE", help="Label the rows with this saved analysis."
+        )
+    parser.add_argument("--attach", metavar="FILE", help="A sample sheet for the rows or columns.")
+    parser.add_argument(
+        "--from-run", type=int, metavar="N", help="Which run of a saved analysis to use, from 1."
+    )
     _declare(parser, "reading", IMPORTS.values())
 
     request = parser.parse_args(argv if windowed else argv[1:])
     request.command = command
-    given = {name: getattr(request, name, None) for name in IMPORTS | PARAMETERS}
-    centres = given.pop("centres")
-    request.centres_file = None
-    if centres and centres.endswith(";"):  # written out, as "Copy command" does: "1,2;3,4;"
+    names = (*IMPORTS, *PARAMETERS, "attach", "apply", "from_run")
+    given = {name: getattr(request, name, None) for name in names}
+    if (centres := given["centres"]) and centres.endswith(";"):  # written out: "1,2;3,4;"
         given["centres"] = [point.split(",") for point in centres.split(";")[:-1]]
-    elif centres:
-        request.centres_file = Path(centres)
-    request.overrides, request.settings = separate(given)
+    request.job = Job.of(request.input, given)
     return request

@@ -6,14 +6,17 @@ import sys
 from argparse import Namespace
 from typing import TypeVar
 
+import numpy as np
+
+from bioclust_gui.analysis.job import completed, opened
 from bioclust_gui.cli.outputs import check_outputs, write_outputs
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import listed
 from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.pipeline import report
 from bioclust_gui.pipeline.columns import chosen_columns
-from bioclust_gui.pipeline.job import complete, open_source, settle
+from bioclust_gui.pipeline.settings import IMPORTS
+from bioclust_gui.preparation.settings import COLUMNS
 
 T = TypeVar("T")
 
@@ -38,17 +41,13 @@ def _with_progress(work: Work[T]) -> T:
             return drain(work, show)
 
 
-def _say(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
-
-
 def run(request: Namespace) -> int:
-    opened = _with_progress(open_source(request.input, request.overrides))
-    check_outputs(request, *settle(opened, request.settings, request.centres_file))
-    result, prepared = _with_progress(complete(opened, request.settings, request.centres_file))
-    written = _with_progress(write_outputs(request, result, prepared))
-    sizes = listed([f"{size:,}" for size in result.sizes[:11].tolist()][:10], 10)
+    job = request.job
+    analysis = _with_progress(opened(job))
+    check_outputs(request, analysis.dataset)
+    analysis, _, prepared = _with_progress(completed(analysis, job))
+    result, written = _with_progress(write_outputs(request, analysis, prepared))
+    sizes = listed([f"{size:,}" for size in np.sort(result.sizes)[::-1][:10].tolist()], 10)
     lines = [
         *result.dataset.notes,
         f"{result.dataset.name}: {prepared.summary if prepared else 'a saved analysis'}.",
@@ -58,14 +57,13 @@ def run(request: Namespace) -> int:
         sizes and f"{'Largest sizes' if result.clusters > 10 else 'Sizes'}: {sizes}.",
         *written,
     ]
-    _say("\n".join(filter(None, lines)))
+    print("\n".join(filter(None, lines)))
     return 0
 
 
 def inspect(request: Namespace) -> int:
-    opened = _with_progress(open_source(request.input, request.overrides))
-    dataset = opened.dataset if isinstance(opened, Result) else opened
-    asked = request.settings.get("columns")
+    dataset = _with_progress(opened(request.job)).dataset
+    asked = COLUMNS.check(request.job.settings.get("columns"))
     features = chosen_columns(dataset, asked) if asked else dataset.features
     taken = {*features, dataset.id_column}
     found = {
@@ -75,7 +73,7 @@ def inspect(request: Namespace) -> int:
         "features": features,
         "annotations": [name for name in dataset.names if name not in taken],
         "notes": list(dict.fromkeys(dataset.notes + dataset.doubts)),
-        "read_as": dict(dataset.source.detected),
+        "read_as": {key: value for key, value in dataset.source.detected.items() if key in IMPORTS},
         "sheets": dataset.source.sheets,
     }
     unicode = (sys.stdout.encoding or "").lower() == "utf-8"
@@ -93,6 +91,4 @@ def window(request: Namespace) -> int:
         )
     from bioclust_gui.gui.application import show_window
 
-    return show_window(
-        request.input, request.overrides, request.settings, request.centres_file, request.run
-    )
+    return show_window(request.job, request.run)

@@ -5,18 +5,19 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from bioclust_gui.analysis.analysis import Analysis
+from bioclust_gui.analysis.edits import whole
+from bioclust_gui.analysis.job import ANALYSIS_SUFFIX
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.atomic import check_target, replacing
-from bioclust_gui.methods import METHODS
 from bioclust_gui.pipeline import links, report
-from bioclust_gui.pipeline.job import ANALYSIS_SUFFIX, prepared_again
 from bioclust_gui.pipeline.prepared import Prepared
-from bioclust_gui.pipeline.run import with_scores
+from bioclust_gui.pipeline.run import with_scores, with_warning
+from bioclust_gui.pipeline.settings import method_of
 
 TABLES = (".csv", ".tsv", ".xlsx")
 ENDINGS = {
@@ -34,7 +35,7 @@ def _targets(request: Namespace) -> dict[str, Path]:
     return {name: getattr(request, name) for name in ENDINGS if getattr(request, name)}
 
 
-def check_outputs(request: Namespace, dataset: Dataset, recipe: Recipe) -> None:
+def check_outputs(request: Namespace, dataset: Dataset) -> None:
     """Refuse before the long work, and before any file is written."""
     from bioclust_gui.formats.export import check_table_target
 
@@ -45,21 +46,30 @@ def check_outputs(request: Namespace, dataset: Dataset, recipe: Recipe) -> None:
     for name, path in targets.items():
         if ENDINGS[name] and path.suffix.lower() not in ENDINGS[name]:
             raise InputError(f"The name {path.name} must end in {' or '.join(ENDINGS[name])}.")
-        check_target(path, request.input)
-    if request.pairs and not METHODS[recipe["method"]].connectivity:
-        raise InputError("--pairs needs a method that links neighbours, such as threshold.")
+        check_target(path, (*request.job.files, *dataset.inputs))
     if request.representatives and dataset.kind != "sequences":
         raise InputError(f"--representatives needs sequences, and {dataset.name} holds none.")
     if request.save_centres and dataset.kind != "table":
         raise InputError(f"--save-centres needs measurements, and {dataset.name} holds none.")
 
 
-def write_outputs(request: Namespace, result: Result, prepared: Prepared | None) -> Work[list[str]]:
-    """Write what was asked for, and return what to tell the user."""
+def write_outputs(
+    request: Namespace, analysis: Analysis, prepared: Prepared | None
+) -> Work[tuple[Result, list[str]]]:
+    """Write what was asked for. Returns the result that was written, and what to tell the user."""
     from bioclust_gui.formats import export
 
-    if request.details or request.figure or request.pairs or request.representatives:
-        prepared = prepared or (yield from prepared_again(result))
+    assert analysis.run is not None
+    run = yield from whole(analysis.run)
+    result, prepared = run.result, prepared if run is analysis.run else None
+    if request.pairs and not method_of(result.settings).connectivity:
+        raise InputError("--pairs needs a method that links neighbours, such as threshold.")
+    wanted = request.details or request.figure or request.pairs or request.representatives
+    if wanted or result.warning is None:
+        prepared = prepared or (yield from run.prepared())
+        result = yield from with_warning(prepared, result)
+        if request.pairs:
+            yield from links.count_pairs(prepared, result)
         if request.details:
             result = yield from with_scores(prepared, result)
         if request.figure:
@@ -73,9 +83,14 @@ def write_outputs(request: Namespace, result: Result, prepared: Prepared | None)
     if request.save_centres:
         yield from export.export_centres(result, request.save_centres)
     if request.save:
-        from bioclust_gui.formats.analysis import save
+        from bioclust_gui.analysis.saved.file import save
 
-        yield from save(result, request.save)
+        known = (
+            analysis.with_run(replace(run, result=result), run)
+            if run in analysis.runs
+            else analysis
+        )
+        yield from save(known, request.save)
     if request.report:
         with replacing(request.report) as draft:
             draft.write_text(json.dumps(report.summary(result), indent=2) + "\n", encoding="utf-8")
@@ -87,4 +102,4 @@ def write_outputs(request: Namespace, result: Result, prepared: Prepared | None)
             f"{counted(guarded, 'cell')} that a spreadsheet would run as a formula got a leading "
             "apostrophe. --verbatim turns this off."
         )
-    return lines
+    return result, lines

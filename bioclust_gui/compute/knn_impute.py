@@ -4,8 +4,9 @@ import numpy as np
 
 from bioclust_gui.compute.moments import mean_and_spread
 from bioclust_gui.compute.neighbours.nearest import nearest_rows
+from bioclust_gui.compute.row_hash import row_hashes
 from bioclust_gui.compute.threads import spans
-from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Progress, Work, silently
 
 DONORS = 5
@@ -14,24 +15,21 @@ MOST_REFERENCE_ROWS = 4000
 BATCH_CELLS = 1 << 20
 
 
-def _fingerprints(values: Floats) -> Ints:
-    bits = np.nan_to_num(values, nan=np.pi).view(np.uint64)
-    mixers = np.random.default_rng(0).integers(1 << 63, size=values.shape[1], dtype=np.uint64)
-    return ((bits ^ (bits >> np.uint64(29))) * (2 * mixers + 1)).sum(axis=1, dtype=np.uint64)
-
-
-def fill_gaps(values: Floats) -> Work[None]:
-    """Replace each NaN, in place, by the mean of the nearest rows that have that value."""
+def choose_donors(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The rows to search, and the mean and spread by which distances to them are measured."""
     gappy = np.isnan(values).any(axis=1)
     mean, spread = mean_and_spread(values)
     spread[spread == 0] = 1
-    mostly_complete = 2 * gappy.sum() <= len(values)
-    pool = values[~gappy] if mostly_complete else values
+    pool = values[~gappy] if 2 * gappy.sum() <= len(values) else values
     # Ordering by content makes both the sample and its ties independent of the row order.
-    reference = pool[np.argsort(_fingerprints(pool))[:MOST_REFERENCE_ROWS]]
+    return pool[np.argsort(row_hashes(pool))[:MOST_REFERENCE_ROWS]], mean, spread
+
+
+def fill_gaps(values: Floats, reference: Floats, mean: Floats, spread: Floats) -> Work[None]:
+    """Replace each NaN, in place, by the mean of the nearest reference rows that have the value."""
     standardised = np.nan_to_num((reference - mean) / spread)
-    count = min(DONORS if mostly_complete else CANDIDATES, len(reference))
-    targets = np.flatnonzero(gappy)
+    count = min(CANDIDATES if np.isnan(reference).any() else DONORS, len(reference))
+    targets = np.flatnonzero(np.isnan(values).any(axis=1))
     for start, stop in spans(len(targets), max(1, BATCH_CELLS // values.shape[1])):
         rows = targets[start:stop]
         progress = Progress("Filling gaps", start / len(targets))

@@ -5,18 +5,22 @@ from numba import uint32
 
 from bioclust_gui.compute.jit import kernel
 from bioclust_gui.core.arrays import Floats, Ints, read_only
-from bioclust_gui.core.method import Solution
 
 # The last bits of a mean depend on the order of the rows, so they must not decide a number.
 _NOISY_BITS = 8
 _FEW = 1000
 
 
-def number(solution: Solution, points: Floats | None) -> tuple[Ints, Ints, Ints, Floats | None]:
-    """Labels from 1 with 0 for noise; each cluster's size, index in the solution and centre."""
-    labels, centres = np.require(solution.labels, np.int32, ["C", "W"]), solution.centres
+def number(
+    labels: Ints, clusters: int, centres: Floats | None, points: Floats | None
+) -> tuple[Ints, Ints, Ints, Floats | None]:
+    """Labels from 1 with 0 for noise; each cluster's size, earlier index and centre.
+
+    Given are labels from 0 with -1 for noise. With no centres, the points' means are used.
+    """
+    labels = np.require(labels, np.int32, ["C", "W"])
     summed = points if centres is None and points is not None else np.empty((0, 0))
-    sizes = np.zeros(solution.clusters + 1, np.int64)  # noise comes first, here and below
+    sizes = np.zeros(clusters + 1, np.int64)  # noise comes first, here and below
     means = np.zeros((len(sizes), summed.shape[1]))
     _tally(labels, read_only(summed), sizes, means)
     sizes = sizes[1:]

@@ -14,7 +14,7 @@ import numpy as np
 
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work
 
 AXES = 3  # of a plot

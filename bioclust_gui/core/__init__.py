@@ -1,3 +1,3 @@
 """Frozen values that every layer shares. Imports numpy and nothing heavier."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

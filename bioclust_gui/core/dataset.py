@@ -4,7 +4,7 @@ A row is known by its position, since IDs repeat.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
+from bioclust_gui.core.rows import RowSet
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -40,12 +41,42 @@ class TextTable(Protocol):
         """Which cells equal one of the words, in any letter case."""
 
 
-@dataclass(frozen=True, eq=False)
-class RowNote:
+class _SomeRows:
+    """Some rows of a TextTable."""
+
+    def __init__(self, whole: TextTable, rows: Ints) -> None:
+        self._whole, self._rows = whole, rows
+        self.rows, self.names, self.headers = len(rows), whole.names, whole.headers
+
+    def text(self, column: str, rows: Ints) -> list[str]:
+        return self._whole.text(column, self._rows[rows])
+
+    def groups(self, column: str) -> tuple[Ints, list[str]]:
+        codes, texts = self._whole.groups(column)
+        return codes[self._rows], texts
+
+    def contains(self, column: str, text: str) -> Bools:
+        return self._whole.contains(column, text)[self._rows]
+
+    def among(self, column: str, words: Sequence[str]) -> Bools:
+        return self._whole.among(column, words)[self._rows]
+
+
+class RowNote(RowSet):
     """Something to say about some rows in the exported cluster_note column."""
 
-    text: str
-    rows: Ints
+    def __init__(self, text: str, rows: Ints) -> None:
+        super().__init__(rows)
+        self.text = text
+
+
+@dataclass(frozen=True)
+class FileIdentity:
+    """Enough to know an input file again, without telling whose folders it was in."""
+
+    name: str
+    size: int | None
+    location: str  # a digest of its full path
 
 
 @dataclass(frozen=True)
@@ -81,7 +112,7 @@ class Dataset:
     sequences: Sequences | None = None
     distances: Floats | None = None  # square and symmetric
     source: Provenance = field(default_factory=Provenance)
-    attached: tuple[Path, ...] = ()  # sample sheets, which are inputs too
+    attached: tuple[Path | FileIdentity, ...] = ()  # other inputs, such as sample sheets
     notes: tuple[str, ...] = ()  # what the reader did, in the user's words
     doubts: tuple[str, ...] = ()  # guesses that the user should see before going on
     left_out: tuple[RowNote, ...] = ()  # rows that the format marks as no data, such as decoys
@@ -108,7 +139,14 @@ class Dataset:
         return tuple(name for name in self.names if name not in taken)
 
     @property
-    def inputs(self) -> tuple[Path, ...]:
+    def data_rows(self) -> Ints | None:
+        """The rows that the format does not mark as no data, or None if that is all of them."""
+        if not self.left_out:
+            return None
+        return np.flatnonzero(~np.any([note.mask(self.rows) for note in self.left_out], axis=0))
+
+    @property
+    def inputs(self) -> tuple[Path | FileIdentity, ...]:
         """The files that no output may replace."""
         return (*filter(None, [self.source.path]), *self.attached)
 
@@ -124,6 +162,18 @@ class Dataset:
         places = [self._matrix_position[name] for name in columns]
         matrix: Any = self.matrix
         return matrix.take(places, axis=1) if dense else matrix[:, places].toarray(order="C")
+
+    def subset(self, rows: Ints) -> "Dataset":
+        """Some rows, to measure distances between. It cannot be exported or saved."""
+        letters = self.sequences and tuple(self.sequences.letters[row] for row in rows.tolist())
+        return replace(
+            self,
+            table=_SomeRows(self.table, rows),
+            matrix=self.matrix[rows],
+            sequences=self.sequences and Sequences(letters or (), self.sequences.alphabet),
+            distances=None if self.distances is None else self.distances[np.ix_(rows, rows)],
+            left_out=(),
+        )
 
     def row_names(self, rows: Ints | Sequence[int]) -> list[str]:
         """What to call rows on screen: their IDs, or else their numbers."""

@@ -21,7 +21,7 @@ class ParameterScan:
     curves: tuple[Curve, ...]
     recommended: float | None = None  # None while the curves are still filling in
     runners_up: tuple[float, ...] = ()
-    stable: tuple[tuple[float, float], ...] = ()  # ranges over which the result barely changes
+    stable: tuple[float, float] | None = None  # the range that the reason gives
     reason: str = ""
     warning: str = ""
     log_x: bool = False

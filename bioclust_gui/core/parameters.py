@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Final, Generic, Literal, TypeVar
 
 import numpy as np
 
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.filters import Comparison, Filter
 
-AUTO = "auto"
+AUTO: Final = "auto"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,17 +21,19 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Parameter:
-    """A default of AUTO means chosen from the data, and one of None means off."""
+class Parameter(Generic[T]):
+    """T is the type of a settled value. A default of AUTO is chosen from the data; None is off."""
 
     name: str
     label: str
     help: str
-    type: Literal["integer", "number", "choice", "flag", "text", "names", "points"]
-    default: Any
+    type: Literal["integer", "number", "choice", "flag", "text", "names", "points", "filters"]
+    default: T | Literal["auto"] | None
     choices: tuple[Choice, ...] = ()
     minimum: float = 0
     advanced: bool = False
+    symbol: str = ""  # what stands before its value in a run's title
+    depends_on: tuple[str, ...] = ()  # settings that make a value of this one void when they change
 
     @property
     def option(self) -> str:
@@ -58,6 +62,10 @@ class Parameter:
                 return (value,) if isinstance(value, str) else tuple(map(str, value))
             case "points":
                 return self._points(value)
+            case "filters":
+                several = (value,) if isinstance(value, str | Filter) else value
+                filters = (f if isinstance(f, Filter) else Comparison(str(f)) for f in several)
+                return tuple(filters) or None
         return str(value)
 
     def _number(self, value: Any) -> float:

@@ -20,21 +20,27 @@ class Scores:
     distance_to_centre: Floats
     silhouette: Floats
     stability: Floats
-    cluster_silhouette: Floats  # entry i is for cluster i + 1
+    cluster_silhouette: Floats  # entry i is for label i + 1
     cluster_jaccard: Floats
     remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A cluster has a label, which indexes the arrays here, and a number, which the user sees.
+
+    A method numbers its clusters by size, and then the two are the same. Edits and new data never
+    change a number, so some numbers fall out of use; labels always run from 1 with no gaps.
+    """
+
     dataset: Dataset = field(repr=False)
     recipe: Recipe  # as asked for
-    settings: Recipe  # as resolved: running these gives the same labels
-    labels: Ints  # 1 upward by size, NOISE or LEFT_OUT
-    sizes: Ints  # entry i is for cluster i + 1, here and below
+    settings: Recipe  # as resolved: running these gives the same labels, before any edits
+    labels: Ints  # 1 upward, NOISE or LEFT_OUT
+    sizes: Ints  # entry i is for label i + 1, here and below
     columns: tuple[str, ...]  # that were clustered
     centres: Floats | None  # in the data's units
-    origins: Ints  # each cluster's index in the run's frames
+    origins: Ints | None = None  # each cluster's index in the run's frames, if they lead to it
     medoids: Ints | None = None
     border: Bools | None = None
     objective: float | None = None
@@ -43,14 +49,43 @@ class Result:
     preparation: str = ""  # what was done to the data, as sentences for a paper
     reason: str = ""
     remarks: tuple[str, ...] = ()
-    warning: str = ""
+    warning: str | None = ""  # None until the data have been examined for clusters at all
+    afterwards: tuple[str, ...] = ()  # what was then done to the clusters, as sentences
     row_notes: tuple[RowNote, ...] = ()
-    names: Mapping[int, str] = field(default_factory=dict)  # the user's, by cluster number
+    numbers: Ints | None = None  # None if they are the labels
+    paths: Mapping[int, str] = field(default_factory=dict)  # such as "2.1", by number
+    names: Mapping[int, str] = field(default_factory=dict)  # the user's, by number
+    colours: Ints | None = None  # places in the palette; None leaves them to the order
     scores: Scores | None = None
 
     @property
     def clusters(self) -> int:
         return len(self.sizes)
+
+    @property
+    def cluster_numbers(self) -> Ints:
+        return np.arange(1, self.clusters + 1) if self.numbers is None else self.numbers
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's cluster number, NOISE or LEFT_OUT."""
+        if self.numbers is None:
+            return self.labels
+        return np.concatenate(([NOISE], self.numbers, [LEFT_OUT])).astype(np.int32)[self.labels]
+
+    @property
+    def hues(self) -> Ints:
+        return np.arange(self.clusters) if self.colours is None else self.colours
+
+    def number(self, label: int) -> int:
+        return label if self.numbers is None or label <= NOISE else int(self.numbers[label - 1])
+
+    def path(self, label: int) -> str:
+        """What a cluster is called on screen if it has no name: "3", or "2.1" for a part of 2."""
+        return self.paths.get(number := self.number(label)) or str(number)
+
+    def name(self, label: int) -> str:
+        return self.names.get(self.number(label), "")
 
     def members(self, label: int) -> Ints:
         """The positions of one cluster's rows."""

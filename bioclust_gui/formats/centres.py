@@ -16,10 +16,11 @@ from bioclust_gui.formats.tables.names import is_unnamed
 def read_centres(path: Path | str, columns: Sequence[str]) -> Floats:
     """One row for each centre, with the given columns in their order."""
     table = drain(read(Path(path), {"kind": "table"}))
-    if not set(columns) <= set(table.names) and table.rows > 1:  # names such as 0, 10 and 20
+    if not set(columns) <= set(_unguarded(table.names)) and table.rows > 1:  # such as 0, 10 and 20
         headed = drain(read(Path(path), {"kind": "table", "header_row": 1}, needs_numbers=False))
-        table = headed if set(columns) <= set(headed.numeric) else table
-    known = {name.lower(): name for name in table.numeric} | {name: name for name in table.numeric}
+        table = headed if set(columns) <= set(_unguarded(headed.numeric)) else table
+    known = {name.lower(): own for name, own in _unguarded(table.numeric).items()}
+    known |= _unguarded(table.numeric)
     chosen = [known.get(name) or known.get(name.lower(), "") for name in columns]
     if not all(chosen) or all(map(is_unnamed, table.names)):
         named = not all(map(is_unnamed, table.numeric)) and not all(map(is_unnamed, columns))
@@ -35,6 +36,11 @@ def read_centres(path: Path | str, columns: Sequence[str]) -> Floats:
             f"Row {row + 1} of {table.name} has no number for {columns[column]}", columns
         )
     return centres
+
+
+def _unguarded(names: Sequence[str]) -> dict[str, str]:
+    """Each name as it stands and, if an export put an apostrophe before it, as it was."""
+    return {name.removeprefix("'"): name for name in names} | {name: name for name in names}
 
 
 def _refusal(cause: str, columns: Sequence[str]) -> InputError:

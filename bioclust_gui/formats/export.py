@@ -10,7 +10,7 @@ from bioclust_gui.core import VERSION
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.result import LEFT_OUT, Result
+from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats.atomic import check_target, replacing
 from bioclust_gui.formats.chunks import positions
@@ -28,7 +28,7 @@ def check_table_target(dataset: Dataset, path: Path | str) -> None:
     """Refuse, before any long work, a target that the labelled table cannot go to."""
     if _is_workbook(Path(path)):
         workbook.check_size(dataset.rows, len(dataset.names) + 2)
-    check_target(path, dataset.source.path)
+    check_target(path, dataset.inputs)
 
 
 def export_table(
@@ -69,17 +69,19 @@ def export_pairs(
 
 
 def export_representatives(result: Result, rows: Ints, path: Path | str) -> Work[int]:
-    """Write one sequence for each cluster as FASTA. rows[i] stands for cluster i + 1."""
+    """Write one sequence for each cluster as FASTA. rows[i] stands for label i + 1."""
     dataset = result.dataset
     if not (sequences := dataset.sequences):
         raise InputError(f"{dataset.name} holds no sequences. Export the centres instead.")
-    with replacing(path, dataset.source.path) as draft, draft.open("wb") as file:
+    with replacing(path, dataset.inputs) as draft, draft.open("wb") as file:
         for at, (row, name) in enumerate(zip(rows, dataset.row_names(rows), strict=True)):
             title, letters = (
                 sequences.titles[row] if sequences.titles else name,
                 sequences.letters[row],
             )
-            file.write(f">{title} cluster={at + 1} size={result.sizes[at]}\n".encode())
+            file.write(
+                f">{title} cluster={result.number(at + 1)} size={result.sizes[at]}\n".encode()
+            )
             starts = range(0, len(letters), _FASTA_WIDTH)
             file.writelines(letters[start : start + _FASTA_WIDTH] + b"\n" for start in starts)
             yield Progress("Exporting", at / len(rows))
@@ -99,7 +101,7 @@ def _write(
     dataset: Dataset, path: Path | str, sheets: Iterable[OutputTable], verbatim: bool = False
 ) -> Work[int]:
     is_workbook = _is_workbook(Path(path))
-    with replacing(path, dataset.source.path) as draft:
+    with replacing(path, dataset.inputs) as draft:
         if is_workbook:
             return (yield from workbook.write(draft, sheets))
         return (yield from text.write(draft, sheets, verbatim))
@@ -113,22 +115,26 @@ def _style(dataset: Dataset) -> dict[str, str]:
 def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
     dataset, cells, style = result.dataset, table_of(result.dataset), _style(result.dataset)
     note_of_row, notes = _row_notes(result)
-    labels, possible = result.labels, np.arange(LEFT_OUT, result.clusters + 1)
+    labels, possible = result.labels, np.concatenate(([LEFT_OUT, NOISE], result.cluster_numbers))
     numerals = strings.blanked(strings.from_numbers(possible), possible == LEFT_OUT)
     added: dict[str, Callable[[Ints], Strings]] = {
         "cluster": lambda rows: strings.take(numerals, labels[rows] - LEFT_OUT),
         "cluster_note": lambda rows: strings.take(notes, note_of_row[rows]),
     }
+    if result.paths:
+        paths = strings.from_texts(["", *map(result.path, range(result.clusters + 1))])
+        added["cluster_path"] = lambda rows: strings.take(paths, labels[rows] - LEFT_OUT)
     if result.names:
         given = strings.from_texts(result.names.get(at, "") for at in possible.tolist())
         added["cluster_name"] = lambda rows: strings.take(given, labels[rows] - LEFT_OUT)
-    for name in naming.ADDED[3:] if result.scores else ():
+    for name in naming.ADDED_SCORES if result.scores else ():
         added[name] = _score_column(getattr(result.scores, name), style["decimal"])
     valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)
 
     def part(which: slice) -> Part:
         rows = positions(which) if chosen is None else chosen[which]
-        values = dataset.matrix[which if chosen is None else rows]
+        stored = dataset.matrix[which if chosen is None else rows]
+        values = stored if isinstance(stored, np.ndarray) else stored.toarray()
         if len(valued) < len(cells.names):
             values, known = np.full((len(rows), len(cells.names)), np.nan), values
             values[:, valued] = known
@@ -143,7 +149,7 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         header + [name + suffix for name in added],
         dataset.rows if chosen is None else len(chosen),
         part,
-        [name in numeric for name in dataset.names] + [n not in naming.ADDED[1:3] for n in added],
+        [name in numeric for name in dataset.names] + [n not in naming.ADDED_TEXTS for n in added],
         all(word.isascii() for word in words) and all(grid.is_ascii() for grid in cells.grids),
         **style,
     )
@@ -168,8 +174,10 @@ def _centres(result: Result) -> OutputTable:
     columns = result.columns if result.centres is not None else ()
     clusters = range(1, result.clusters + 1)
     words = {}
+    if result.paths:
+        words["cluster_path"] = [result.path(at) for at in clusters]
     if result.names:
-        words["cluster_name"] = [result.names.get(at, "") for at in clusters]
+        words["cluster_name"] = [result.name(at) for at in clusters]
     if result.medoids is not None:
         words["cluster_medoid"] = dataset.row_names(result.medoids)
     own = ["cluster", "cluster_size", *words]
@@ -177,7 +185,7 @@ def _centres(result: Result) -> OutputTable:
 
     def part(which: slice) -> Part:
         tables = [
-            strings.from_numbers(positions(which) + 1),
+            strings.from_numbers(result.cluster_numbers[which]),
             strings.from_numbers(result.sizes[which]),
         ]
         tables += [strings.from_texts(column[which]) for column in words.values()]
@@ -197,12 +205,10 @@ def _centres(result: Result) -> OutputTable:
 
 
 def _settings(result: Result) -> OutputTable:
-    facts = {"BioClust version": VERSION, "input": result.dataset.name}
-    facts |= {
-        **result.dataset.source.overrides,
-        **result.settings,
-        "preparation": result.preparation,
-    }
+    facts: dict[str, object] = {"BioClust version": VERSION, "input": result.dataset.name}
+    facts |= dict(result.dataset.source.overrides) | dict(result.settings)
+    facts["preparation"] = result.preparation
+    facts["afterwards"] = result.afterwards
     rows = [["setting", "value"]]
     for name, value in facts.items():
         items = value if isinstance(value, tuple) else [getattr(value, "__name__", value)]

@@ -1,15 +1,14 @@
 """Starts the window and runs its event loop."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import TracebackType
-from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from bioclust_gui.analysis.job import Job
 from bioclust_gui.gui.commands.opening import Request
 from bioclust_gui.gui.first_use import FirstUse
 from bioclust_gui.gui.main_window import MainWindow
@@ -36,13 +35,7 @@ def _crashes_reported(window: MainWindow) -> Iterator[None]:
         sys.excepthook = earlier
 
 
-def show_window(
-    path: Path | None,
-    overrides: Mapping[str, Any],
-    settings: Mapping[str, Any],
-    centres_file: Path | None,
-    run: bool,
-) -> int:
+def show_window(job: Job, run: bool) -> int:
     application = QApplication.instance() or QApplication(["bioclust"])
     application.setApplicationName("BioClust")
     with responsive():
@@ -51,8 +44,9 @@ def show_window(
         first_use = FirstUse(window.document.worker)
         first_use.busy.connect(window.document.set_first_use)
         QTimer.singleShot(100, first_use, first_use.start)
-        if path:
-            window.opening.open(Request(path, overrides, settings, centres_file, run))
+        if job.source:
+            window.opening.open(Request(**vars(job), run=run))
+        QTimer.singleShot(0, window, window.offer_recovery)
         with _crashes_reported(window):
             status = application.exec()
         window.document.close()

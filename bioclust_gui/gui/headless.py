@@ -34,4 +34,4 @@ def write_scatter(prepared: Prepared, result: Result, path: Path) -> None:
         )
     )
     with Figure(lambda _: [scatter], Paper()) as figure:
-        drain(figure.writing(path, result.dataset.source.path))
+        drain(figure.writing(path, result.dataset.inputs))

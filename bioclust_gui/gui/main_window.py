@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QMainWindow,
     QSplitter,
@@ -13,12 +13,23 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from bioclust_gui.gui.actions import (
+    CLUSTER_MENU,
+    RUN_MENU,
+    SELECTION_MENU,
+    Commands,
+    Entry,
+    Panels,
+    entries,
+)
 from bioclust_gui.gui.canvas.canvas import Canvas
+from bioclust_gui.gui.commands.editing import Editing
 from bioclust_gui.gui.commands.exporting import Exporting
 from bioclust_gui.gui.commands.opening import Opening
 from bioclust_gui.gui.commands.picturing import Picturing
 from bioclust_gui.gui.commands.selecting import Selecting
-from bioclust_gui.gui.dialogs.texts import ask_before_losing, error_report, show_text
+from bioclust_gui.gui.dialogs.files import preferences
+from bioclust_gui.gui.dialogs.texts import ask, error_report, show_text
 from bioclust_gui.gui.menus import Menus
 from bioclust_gui.gui.panels.cluster_panel import ClusterPanel
 from bioclust_gui.gui.panels.cut_off_bar import CutOffBar
@@ -30,16 +41,19 @@ from bioclust_gui.gui.panels.welcome import Welcome
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.message import Message
+from bioclust_gui.gui.state.recovery import Recovery
 from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.views.tabs import Tabs
 from bioclust_gui.gui.widgets.icons import icon, program_icon
 from bioclust_gui.gui.widgets.layouts import column, holding
-from bioclust_gui.pipeline.report import methods_paragraph
 
 SMALL_TABS, LARGE_TABS = [4800, 1900], [2400, 4300]  # shares of the height
 # The action, its name on the tool bar, and its icon. None draws a line.
 TOOL_BAR = (
     ("Open", "Open", "open"),
+    None,
+    ("Undo", "Undo", "undo"),
+    ("Redo", "Redo", "redo"),
     None,
     ("Run", "Run", "play"),
     ("Cancel", "Cancel", "stop"),
@@ -69,7 +83,9 @@ class MainWindow(QMainWindow):
         self.exporting = Exporting(self, document)
         self.picturing = Picturing(self, document, self.canvas, self.tabs)
         self.selecting = Selecting(self, document)
-        self.menus = Menus(self)
+        self.editing = Editing(self, document)
+        self.recovery = Recovery(document, Path(preferences().fileName()).with_name("recovery"))
+        self.menus = Menus(self, self.opening, self._entries())
         self._leaving = False
         self._arrange()
         self._fill_tool_bar()
@@ -78,10 +94,24 @@ class MainWindow(QMainWindow):
         self.welcome.example_wanted.connect(self.opening.example)
         self.parameters.transpose_wanted.connect(self.opening.transpose)
         self.parameters.notes_wanted.connect(self.show_notes)
+        self.parameters.filters.removed.connect(self.editing.remove_filter)
+        self.player.restart.clicked.connect(self.editing.restart)
+        self.clusters.outside.clicked.connect(self.editing.go_outside)
+        self.clusters.menu_wanted.connect(partial(self.menus.pop_up, CLUSTER_MENU))
+        for widget, names in ((self.canvas.sheet, SELECTION_MENU), (self.clusters.runs, RUN_MENU)):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(partial(self.menus.pop_up, names))
         document.crashed.connect(self.report_crash)
         document.changed.connect(self._follow)
         document.worker.activity.connect(self.menus.update)
         self._follow()
+
+    def _entries(self) -> dict[str, list[Entry | None]]:
+        commands = Commands(
+            self.opening, self.exporting, self.picturing, self.selecting, self.editing
+        )
+        panels = Panels(self, self.canvas, self.tabs, self.clusters, self.parameters.columns)
+        return entries(self.document, commands, panels, self.show_notes)
 
     def _arrange(self) -> None:
         middle = QSplitter(Qt.Orientation.Vertical)
@@ -122,7 +152,8 @@ class MainWindow(QMainWindow):
             action.setIconText(entry[1])
             action.setIcon(icon(entry[2]))
             action.setIconVisibleInMenu(False)
-            action.setToolTip(f"{entry[1]} ({action.shortcut().toString()})")
+            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(f"{entry[1]} ({keys})")
             bar.addAction(action)
         bar.insertAction(bar.actions()[1], examples)
         if isinstance(button := bar.widgetForAction(examples), QToolButton):
@@ -135,10 +166,20 @@ class MainWindow(QMainWindow):
         self.menus.update()
 
     def show_notes(self) -> None:
-        dataset, result = self.document.dataset, self.document.current
-        if dataset:
-            notes = [*dataset.notes, *([methods_paragraph(result)] if result else [])]
+        def show(*more: str) -> None:
+            notes = [*(self.document.dataset.notes if self.document.dataset else ()), *more]
             show_text(self, "Notes", "\n\n".join(notes) or "The file was read as it stands.")
+
+        if self.document.current:
+            self.exporting.with_methods(show)
+        else:
+            show()
+
+    def offer_recovery(self) -> None:
+        if copy := self.recovery.abandoned():
+            text = f"BioClust did not close properly. It had unsaved work on {copy.name}."
+            restore = partial(self._once_work_is_safe, partial(self.recovery.restore, copy))
+            ask(self, text, {"Discard": copy.discard, "Restore": restore}, copy.release)
 
     def report_crash(self, error: BaseException) -> None:
         text = f"Something unexpected went wrong ({type(error).__name__}). Your work is still here."
@@ -153,9 +194,10 @@ class MainWindow(QMainWindow):
         self.opening.take(event.mimeData())
 
     def _once_work_is_safe(self, proceed: Callable[[], None]) -> None:
-        if self.document.unsaved and self.document.result:
+        if self.document.unsaved:
             text = "This analysis holds work that has not been saved or exported."
-            ask_before_losing(self, text, proceed, partial(self.exporting.choose_analysis, proceed))
+            save = partial(self.exporting.choose_analysis, proceed)
+            ask(self, text, {"Discard": proceed, "Save analysis…": save})
         else:
             proceed()
 
@@ -166,12 +208,13 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         document = self.document
         writing = any(isinstance(slot, Path) for slot in document.worker.jobs)
-        if self._leaving or not (writing or (document.unsaved and document.result)):
+        if self._leaving or not (writing or document.unsaved):
             self.hide()  # at once, even if the worker needs a moment
             document.close()
+            self.recovery.clear()
             return
         event.ignore()
         if writing:
-            ask_before_losing(self, "A file is still being written.", self._leave, None)
+            ask(self, "A file is still being written.", {"Discard": self._leave})
         else:
             self._once_work_is_safe(self._leave)

@@ -10,10 +10,11 @@ from bioclust_gui.compute.centres.subsample import Solver, Subsample
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import AUTO
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import listed
 from bioclust_gui.core.work import Work, silently
+from bioclust_gui.methods.centre_settings import K_MAX, K_MIN, SEED
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.sweep import AHEAD, CHOOSING, Sweep
 
 USUAL_TOP, WIDEST = 20, 100
@@ -24,29 +25,30 @@ NO_CLUSTERS = (
     "The labels are given, but the split is arbitrary."
 )
 
-# From the top of the range: a subsample, its solver, and the power of distance that its cost sums.
-Prepare = Callable[[int, np.random.Generator], Work[tuple[Subsample, Solver, int]]]
+# From a problem, the distance and the top of the range: a subsample, its solver, and the power of
+# distance that its cost sums.
+Prepare = Callable[[Problem, str, int, np.random.Generator], Work[tuple[Subsample, Solver, int]]]
 
 
-def guide(name: str, prepare: Prepare, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
-    key = name, recipe["seed"], recipe["k_min"], recipe["k_max"]
-    if key not in problem.memo:
-        rows = len(problem.space.sound(np.arange(problem.space.rows)))
-        problem.memo[key] = yield from _advise(prepare, rows, recipe)
-    return problem.memo[key]
+def scan(prepare: Prepare, metric: str, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
+    return problem.cached(
+        _advise, prepare, metric, recipe[SEED], recipe[K_MIN], recipe.given(K_MAX)
+    )
 
 
-def _advise(prepare: Prepare, rows: int, recipe: Recipe) -> Work[ParameterScan]:
-    first, asked = recipe["k_min"], recipe["k_max"]
-    if asked != AUTO and asked < first:
+def _advise(
+    problem: Problem, prepare: Prepare, metric: str, seed: int, first: int, asked: int | None
+) -> Work[ParameterScan]:
+    rows = len(problem.space.sound(np.arange(problem.space.rows)))
+    if asked and asked < first:
         raise InputError(
             f"The most clusters to try ({asked}) is below the fewest ({first}). Raise it.",
             setting="k_max",
             remedy=Remedy("Set it automatically", {"k_max": AUTO}),
         )
-    top = max(USUAL_TOP, first + AHEAD) if asked == AUTO else asked
-    rng = np.random.default_rng(recipe["seed"])
-    subsample, solve, power = yield from silently(prepare(top, rng), CHOOSING)
+    top = asked or max(USUAL_TOP, first + AHEAD)
+    rng = np.random.default_rng(seed)
+    subsample, solve, power = yield from silently(prepare(problem, metric, top, rng), CHOOSING)
     sample = (
         f"a random sample of {len(subsample.rows):,} rows" if len(subsample.rows) < rows else ""
     )
@@ -61,7 +63,7 @@ def _advise(prepare: Prepare, rows: int, recipe: Recipe) -> Work[ParameterScan]:
     if first > 2:
         yield from sweep.measure(1)
     yield from sweep.extend(first - 2, top)
-    limit = min(WIDEST, subsample.distinct - 1) if asked == AUTO else 0
+    limit = min(WIDEST, subsample.distinct - 1) if asked is None else 0
     while top < limit and (wider := min(limit, (yield from _wider_top(sweep, top)))) > top:
         yield from sweep.extend(top + AHEAD, wider)
         top = wider

@@ -6,75 +6,72 @@ from operator import itemgetter
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.method import Explanation, Method, Solution
 from bioclust_gui.core.parameter_scan import Curve, ParameterScan
 from bioclust_gui.core.parameters import AUTO, Parameter
-from bioclust_gui.core.problem import Problem, Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work, silently
-from bioclust_gui.methods.linking.rule import Rule, connectivity, space_to_explore
+from bioclust_gui.methods.linking.model import Links
+from bioclust_gui.methods.linking.rule import Rule, connectivity
 from bioclust_gui.methods.linking.stability import axis, round_between, usual_size
+from bioclust_gui.methods.method import Explanation, Method, Solution
+from bioclust_gui.methods.problem import Problem
 
-PARAMETERS = (
-    Parameter(
-        "eps",
-        "Reach (eps)",
-        "Rows at or below this distance are neighbours.",
-        "number",
-        AUTO,
-    ),
-    Parameter(
-        "min_samples",
-        "Neighbours needed",
-        "A row with this many neighbours, itself included, is a core row. Only core rows link.",
-        "integer",
-        5,
-        minimum=1,
-    ),
+EPS = Parameter[float](
+    "eps",
+    "Radius (eps)",
+    "Rows at or below this distance are neighbours.",
+    "number",
+    AUTO,
+    symbol="eps",
+)
+MIN_SAMPLES = Parameter[int](
+    "min_samples",
+    "Neighbours needed",
+    "A row with this many neighbours, itself included, is a core row. Only core rows link.",
+    "integer",
+    5,
+    minimum=1,
 )
 _SAMPLE = 2000
 _TRIALS = 8
 
 
 def _rule(problem: Problem, recipe: Recipe) -> Rule:
-    return Rule(recipe["eps"], min_samples=recipe["min_samples"])
+    return Rule(recipe[EPS], min_samples=recipe[MIN_SAMPLES])
 
 
 def run(problem: Problem, recipe: Recipe) -> Work[Solution]:
-    from bioclust_gui.compute.neighbours.clusters import partition
-
     resolved, reason = {}, ""
-    if recipe["eps"] == AUTO:
-        evidence = yield from guide(problem, recipe)
+    if recipe.given(EPS) is None:
+        evidence = yield from scan(problem, recipe)
         yield evidence
         resolved, reason = {"eps": evidence.recommended}, evidence.reason
     rule = _rule(problem, recipe.replace(**resolved))
-    space = yield from space_to_explore(problem)
-    found = yield from partition(space, rule.limit, rule.min_samples)
+    labels, core = yield from rule.components((yield from problem.tabulated()))
+    clusters = int(labels.max()) + 1
     return Solution(
-        found.labels,
-        found.clusters,
-        border=(found.labels >= 0) & ~found.core,
+        labels,
+        clusters,
+        Links(rule),
+        border=(labels >= 0) & ~core,
         resolved=resolved,
         reason=reason,
         warning=""
-        if found.clusters
+        if clusters
         else "No row has enough neighbours, so all are noise. Raise eps, or ask for fewer.",
     )
 
 
-def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
-    key = "dbscan guide", recipe["min_samples"]
-    if key not in problem.memo:
-        space = yield from space_to_explore(problem)
-        problem.memo[key] = yield from _evidence(space, recipe["min_samples"])
-    return problem.memo[key]
+def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
+    return problem.cached(_evidence, recipe[MIN_SAMPLES])
 
 
-def _evidence(space: Space, min_samples: int) -> Work[ParameterScan]:
+def _evidence(problem: Problem, min_samples: int) -> Work[ParameterScan]:
     from bioclust_gui.compute.neighbours.clusters import strong_rows
     from bioclust_gui.compute.neighbours.spatial import search_in
 
+    space = yield from problem.tabulated()
     rows = strong_rows(space)
     sample = _sample(space, rows)
     k = min(max(min_samples, 2), len(rows))
@@ -83,13 +80,13 @@ def _evidence(space: Space, min_samples: int) -> Work[ParameterScan]:
     knee = _knee(needed)
     steady = yield from _steady(space, knee, min_samples)
     eps = steady[len(steady) // 2] if steady else _past(knee)
-    reaches = axis(needed, eps, *steady)
-    shares = 100 * np.searchsorted(needed, reaches, side="right") / len(sample)
+    radii = axis(needed, eps, *steady)
+    shares = 100 * np.searchsorted(needed, radii, side="right") / len(sample)
     sampled = f" (from a sample of {len(sample):,})" if len(sample) < len(rows) else ""
     curve = Curve(
         "Core rows (%)",
         f"The k-distance plot: the share of rows with {k:,} neighbours within each eps{sampled}.",
-        reaches,
+        radii,
         shares,
     )
     reason = f"The knee of the k-distance plot{sampled} is at {knee:.3g}. The eps {eps:.12g} lies "
@@ -99,7 +96,7 @@ def _evidence(space: Space, min_samples: int) -> Work[ParameterScan]:
         if steady
         else "just past it."
     )
-    stable = ((steady[0], steady[-1]),) if steady else ()
+    stable = (steady[0], steady[-1]) if steady else None
     return ParameterScan("eps", (curve,), recommended=eps, stable=stable, reason=reason, log_x=True)
 
 
@@ -158,8 +155,8 @@ def _no_bridge(problem: Problem, rule: Rule, members: Ints) -> Work[Explanation 
 def describe(recipe: Recipe) -> str:
     return (
         f"Rows were clustered with DBSCAN (Ester et al. 1996). A row with at least "
-        f"{recipe['min_samples']:,} rows, itself included, within a distance of "
-        f"{recipe['eps']:.12g} was a core row, and core rows within that distance were linked. "
+        f"{recipe[MIN_SAMPLES]:,} rows, itself included, within a distance of "
+        f"{recipe[EPS]:.12g} was a core row, and core rows within that distance were linked. "
         "Other rows joined the nearest core row within that distance, or else counted as noise."
     )
 
@@ -168,9 +165,11 @@ METHOD = Method(
     "dbscan",
     "DBSCAN",
     "Links rows in crowded places only, so stray rows become noise and cannot bridge clusters.",
-    PARAMETERS,
+    EPS,
+    (MIN_SAMPLES,),
     run,
-    guide,
+    scan,
     describe,
-    connectivity=connectivity("eps", _rule, _no_bridge),
+    cut_off=EPS,
+    connectivity=connectivity(_rule, _no_bridge),
 )

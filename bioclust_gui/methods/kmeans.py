@@ -1,14 +1,15 @@
 """k-means: each row joins the nearest centre, and each centre moves to the mean of its rows."""
 
 from bioclust_gui.core.recipe import Recipe
-from bioclust_gui.methods.centre_settings import how_it_ran, lloyd_method
+from bioclust_gui.methods.centre_settings import K, how_it_ran
+from bioclust_gui.methods.lloyd_method import lloyd_method
 
 _REFINEMENT = "splitting and merging clusters, a variant of breathing k-means (Fritzke 2020)"
 
 
 def _describe(recipe: Recipe) -> str:
     return (
-        f"Rows were divided into k = {recipe['k']} clusters by k-means "
+        f"Rows were divided into k = {recipe[K]} clusters by k-means "
         f"(Lloyd's algorithm, Euclidean distance). {how_it_ran(recipe, _REFINEMENT)}"
     )
 

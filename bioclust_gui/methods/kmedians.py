@@ -1,12 +1,13 @@
 """k-medians: like k-means, with Manhattan distance and each centre at the median of its rows."""
 
 from bioclust_gui.core.recipe import Recipe
-from bioclust_gui.methods.centre_settings import how_it_ran, lloyd_method
+from bioclust_gui.methods.centre_settings import K, how_it_ran
+from bioclust_gui.methods.lloyd_method import lloyd_method
 
 
 def _describe(recipe: Recipe) -> str:
     return (
-        f"Rows were divided into k = {recipe['k']} clusters by k-medians "
+        f"Rows were divided into k = {recipe[K]} clusters by k-medians "
         f"(Manhattan distance). {how_it_ran(recipe, 'splitting and merging clusters')}"
     )
 

@@ -3,39 +3,44 @@
 import numpy as np
 
 from bioclust_gui.compute.centres import fasterpam, pairs
-from bioclust_gui.compute.centres.means import Means
 from bioclust_gui.compute.centres.rows import sample, too_few_rows
 from bioclust_gui.compute.centres.subsample import Solver, Subsample, medoid_solver
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.method import Frame, Solution
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.core.parameter_scan import ParameterScan
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Progress, Work, silently
 from bioclust_gui.methods import choose_k
-from bioclust_gui.methods.centre_run import row_order, rows_of, subsample_of
+from bioclust_gui.methods.centre_settings import CENTRES, INIT, MAX_ITER, REFINE, SEED, K
+from bioclust_gui.methods.lloyd_run import subsample_of
+from bioclust_gui.methods.method import Solution
+from bioclust_gui.methods.models import Medoids
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.refinement import REFINING, caption, heirs, remark, worth_showing
 
 WHOLE, SAMPLE = 12_000, 6_000  # the most rows that are all compared, and the sample beyond that
 COMPARING = Progress("Comparing the rows")
 
 
-def guide(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
-    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Subsample, Solver, int]]:
-        subsample = yield from subsample_of(problem, 0, rng)
-        return subsample, medoid_solver(subsample, rng), 1
+def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
+    return choose_k.scan(_sweep_inputs, "", problem, recipe)
 
-    return choose_k.guide("medoids", prepare, problem, recipe)
+
+def _sweep_inputs(
+    problem: Problem, metric: str, top: int, rng: np.random.Generator
+) -> Work[tuple[Subsample, Solver, int]]:
+    subsample = yield from subsample_of(problem, 0, rng)
+    return subsample, medoid_solver(subsample, rng), 1
 
 
 def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
-    space, k = problem.space, recipe["k"]
-    order = space.sound(row_order(problem))
-    rng = np.random.default_rng(recipe["seed"])
+    space, k = problem.space, recipe[K]
+    order = space.sound(problem.order())
+    rng = np.random.default_rng(recipe[SEED])
     if problem.points is not None:
-        rows_of(Means, problem).require(k)
+        problem.geometry().require(k)
     starts = yield from _starting_rows(problem, order, recipe, rng)
     whole = pairs.affordable_rows(space, 60, 1000, WHOLE)
     rows = sample(order, len(order) if len(order) <= whole else min(whole, SAMPLE), rng)
@@ -44,7 +49,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
     run = fasterpam.Swapping(matrix, np.arange(k))
     yield from _show(problem, rows[run.medoids])
     iterations = 0
-    while iterations < recipe["max_iter"] and (yield from run.swap(1 + k // 10)):
+    while iterations < recipe[MAX_ITER] and (yield from run.swap(1 + k // 10)):
         iterations += 1
         yield from _show(problem, rows[run.medoids])
     medoids, remarks = run.medoids, []
@@ -53,7 +58,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
             f"The medoids were chosen on a random sample of {len(rows):,} of the {space.rows:,} "
             "rows, and every row then joined the nearest."
         )
-    if recipe["refine"] and recipe["centres"] is None and run.converged:
+    if recipe[REFINE] and recipe.given(CENTRES) is None and run.converged:
         patience = int(np.clip(2e8 / matrix.size, 2, 20))
         steps = yield from silently(fasterpam.refine(run, patience, rng), REFINING)
         costs = [step.cost for step in steps]
@@ -70,8 +75,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
     return Solution(
         last.labels,
         k,
-        last.centres,
-        last.medoids,
+        Medoids(rows[medoids], last.centres),
         objective=last.objective,
         iterations=iterations,
         converged=run.converged,
@@ -87,7 +91,7 @@ def _starting_rows(
     problem: Problem, order: Ints, recipe: Recipe, rng: np.random.Generator
 ) -> Work[Ints]:
     """k rows, none at distance zero from another. All rows have a chance, sampled or not."""
-    given = recipe["centres"]
+    given = recipe.given(CENTRES)
     if given is not None and problem.points is None:
         raise InputError(
             "Starting centres are coordinates, and these data have only distances. Leave them out.",
@@ -96,14 +100,14 @@ def _starting_rows(
         )
     starts: list[int] = []
     gaps = np.full(len(order), np.inf)  # from each row of the order to its nearest start
-    while len(starts) < recipe["k"]:
+    while len(starts) < recipe[K]:
         if not gaps.any():
-            raise too_few_rows(recipe["k"], len(starts))
+            raise too_few_rows(recipe[K], len(starts))
         if given is not None:
-            run = yield from rows_of(Means, problem).start(given[len(starts)][None])
+            run = yield from problem.geometry().start(np.array([given[len(starts)]]))
             place = int(np.where(gaps > 0, (yield from run.costs())[order], np.inf).argmin())
         else:
-            place = fasterpam.draw(gaps > 0 if recipe["init"] == "random" else _chances(gaps), rng)
+            place = fasterpam.draw(gaps > 0 if recipe[INIT] == "random" else _chances(gaps), rng)
         starts.append(order[place])
         _, distances = yield from pairs.nearest(problem.space, order[place : place + 1])
         np.minimum(gaps, distances[order], out=gaps)

@@ -6,12 +6,12 @@ from bioclust_gui.compute.centres import pairs, silhouettes
 from bioclust_gui.compute.centres.lloyd import own_costs
 from bioclust_gui.compute.centres.rows import over_rows
 from bioclust_gui.core.arrays import Floats, Ints, read_only
-from bioclust_gui.core.method import Method
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import Scores
 from bioclust_gui.core.work import Progress, Work, silently
-from bioclust_gui.methods.centre_run import row_order
+from bioclust_gui.methods.centre_settings import SEED
+from bioclust_gui.methods.method import Method
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.stability import stability
 
 EXACT = 50_000  # the most rows whose silhouettes are exact
@@ -21,22 +21,28 @@ MEASURING = Progress("Measuring distances to the centres")
 
 def score(
     problem: Problem,
-    method: Method,
+    method: Method | None,
     settings: Recipe,
     labels: Ints,
     centres: Floats | None,
     medoids: Ints | None,
 ) -> Work[Scores]:
-    """Labels run from 1, with 0 for noise. Centre and medoid i belong to cluster i + 1."""
+    """Labels run from 1, with 0 for noise. Centre and medoid i belong to cluster i + 1.
+
+    With no method, the labels are not ones that running it again could give.
+    """
     own = labels.astype(np.int32) - 1
     clusters = int(labels.max())
-    rng = np.random.default_rng(settings.get("seed", 0))
-    order = row_order(problem)
+    rng = np.random.default_rng(settings[SEED])
+    order = problem.order()
     distances, measured = yield from silently(
         _to_centres(problem, own, centres, medoids), MEASURING
     )
     widths, estimated = yield from _silhouettes(problem, order, own, clusters, rng)
-    kept, jaccard, resampled = yield from stability(problem, method, settings, order, own, rng)
+    kept, jaccard = np.full(len(own), np.nan), np.full(clusters, np.nan)
+    resampled = "Stability is not measured for clusters that were edited or taken from other data."
+    if method:
+        kept, jaccard, resampled = yield from stability(problem, method, settings, order, own, rng)
     sizes = np.bincount(labels)[1:]
     return Scores(
         distance_to_centre=distances,

@@ -2,17 +2,15 @@
 
 import numpy as np
 
-from bioclust_gui.compute.centres import pairs
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.method import Method
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Progress, Work, silently
-from bioclust_gui.methods.centre_run import GEOMETRIES, rows_of
+from bioclust_gui.methods.method import Method
+from bioclust_gui.methods.models import Training
+from bioclust_gui.methods.problem import Problem
 
 RUNS = 20
-DRAWN_FOR_CENTRES, DRAWN_FOR_MEDOIDS = 10_000, 2_000
 
 
 def stability(
@@ -25,10 +23,7 @@ def stability(
 ) -> Work[tuple[Floats, Floats, str]]:
     """Each row's stability, each cluster's mean Jaccard index, and a remark. Noise is -1."""
     rows, clusters = len(own), int(own.max()) + 1
-    drawn = rows  # methods that link neighbours depend on density, so they need as many
-    if "k" in method.setting_names:
-        most = DRAWN_FOR_CENTRES if method.metric else DRAWN_FOR_MEDOIDS
-        drawn = min(rows, max(most, 40 * clusters))
+    drawn = min(rows, max(method.resample, 40 * clusters)) if method.resample else rows
     kept, seen = np.zeros(rows), np.zeros(rows)
     jaccard, present = np.zeros(clusters), np.zeros(clusters)
     for run in range(RUNS if clusters else 0):
@@ -51,20 +46,17 @@ def _rerun(
     problem: Problem, method: Method, settings: Recipe, draw: Ints
 ) -> Work[tuple[Ints, Bools]]:
     """The labels after clustering the drawn rows, and which rows have one."""
-    points = None if problem.points is None else problem.points[draw]
-    part = Problem(pairs.among(problem.space, draw), points, problem.unit)
+    part = problem.among(draw)
     try:
         solution = yield from method.run(part, settings)
     except InputError as error:  # a draw can hold fewer distinct rows than k
         if error.setting != "k" or error.remedy is None:
             raise
         solution = yield from method.run(part, settings.replace(**error.remedy.changes))
-    judged = np.ones(problem.space.rows, bool)
-    if solution.medoids is not None:
-        return (yield from pairs.nearest(problem.space, draw[solution.medoids]))[0], judged
-    if method.metric in GEOMETRIES and solution.centres is not None:
-        run = yield from rows_of(GEOMETRIES[method.metric], problem).start(solution.centres)
-        return run.labels, judged
+    if method.resample:
+        training = Training(draw, solution.labels, solution.clusters)
+        prediction = yield from solution.model.predict(problem, training)
+        return prediction.labels, np.ones(problem.space.rows, bool)
     labels = np.full(problem.space.rows, -2)
     labels[draw] = solution.labels
     return labels, labels > -2

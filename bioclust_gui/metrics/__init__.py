@@ -10,13 +10,13 @@ from bioclust_gui.metrics import measurements, sequences
 from bioclust_gui.metrics.given import GIVEN, from_function
 from bioclust_gui.metrics.metric import Metric
 
-__all__ = ["METRICS", "Metric", "metric_for", "offered"]
+__all__ = ["KINDS", "METRICS", "Metric", "metric_for", "offered"]
 
 METRICS: dict[str, Metric] = {
     metric.name: metric for metric in (*measurements.METRICS, *sequences.METRICS)
 }
 
-_KINDS = {
+KINDS = {
     "table": "a table of measurements",
     "sequences": "sequences",
     "distances": "ready-made distances",
@@ -64,7 +64,7 @@ def _usual(dataset: Dataset) -> Metric:
 def _objection(metric: Metric, dataset: Dataset) -> str:
     """Why the metric does not suit the data, worded to lead on to the one that does."""
     if metric.kind != dataset.kind:
-        return f"is for {_KINDS[metric.kind]}, and this file holds {_KINDS[dataset.kind]}. Instead,"
+        return f"is for {KINDS[metric.kind]}, and this file holds {KINDS[dataset.kind]}. Instead,"
     if not (sequences := dataset.sequences):
         return ""
     if metric.needs_alignment and (row := _odd_length(dataset)) is not None:

@@ -10,8 +10,8 @@ import numpy as np
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.problem import Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Work
 from bioclust_gui.metrics.measurements import sorted_rows
 from bioclust_gui.metrics.metric import Metric

@@ -10,8 +10,8 @@ import numpy as np
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.problem import Coordinates, Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Coordinates, Space
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.metrics.metric import Metric
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.dataset import Dataset, Kind, RowNote
 from bioclust_gui.core.parameters import Parameter
-from bioclust_gui.core.problem import Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Work
 
 # From the dataset, its prepared points (None unless it is a table) and their unit.
@@ -27,6 +28,6 @@ class Metric:
     kind: Kind = "table"
     alphabets: tuple[str, ...] = ("dna", "protein")
     needs_alignment: bool = False
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Parameter[Any], ...] = ()
     allows_negative: bool = True
     undefined: Callable[[Floats], RowNote | None] = _always_defined  # rows to be left out

@@ -9,8 +9,8 @@ from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset, RowNote, Sequences
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Parameter
-from bioclust_gui.core.problem import Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.metrics.metric import Metric
 
@@ -19,7 +19,7 @@ MOST_UNALIGNED_LETTERS = 20_000_000
 LONGEST_UNALIGNED = 100_000
 WELL_COVERED = 0.9  # of the median coverage
 
-MIN_OVERLAP = Parameter(
+MIN_OVERLAP = Parameter[float](
     "min_overlap",
     "Least overlap",
     "Two sequences never link if they can be compared at a smaller share of the sites than this.",
@@ -36,13 +36,13 @@ def _min_overlap(dataset: Dataset, recipe: Recipe) -> float:
             f"There are {dataset.rows:,} sequences, and at most {MOST_SEQUENCES:,} can be compared "
             "with one another. Split the file, for example by lineage."
         )
-    if recipe["min_overlap"] > 1:
+    if recipe[MIN_OVERLAP] > 1:
         raise InputError(
             f"{MIN_OVERLAP.label} is a share of the sites, from 0 to 1, not "
-            f"{recipe['min_overlap']:g}. For half of them, give 0.5.",
+            f"{recipe[MIN_OVERLAP]:g}. For half of them, give 0.5.",
             setting="min_overlap",
         )
-    return recipe["min_overlap"]
+    return recipe[MIN_OVERLAP]
 
 
 def _by_site(
@@ -66,6 +66,7 @@ def _by_site(
         weak=weak if weak.any() else None,
         failed=failed,
         inclusive=True,
+        counts=model == "snp",
         notes=(
             *_note(failed, _failure(share)),
             *_note(weak, "low coverage: may join its nearest cluster, but never links two"),
@@ -116,6 +117,7 @@ def _by_edits(dataset: Dataset, points: Floats | None, unit: float, recipe: Reci
         measure,
         failed=failed,
         inclusive=True,
+        counts=True,
         notes=_note(failed, _failure(share)),
         within=measure,
         seconds_per_pair=1e-7 + 2e-11 * (total / dataset.rows) ** 2,

@@ -19,6 +19,7 @@ class Axis:
     values: Floats  # for each clustered row
     weights: Floats | None = None  # values = points @ weights + offset, where that holds
     offset: float = 0.0
+    column: str = ""  # if the values are simply those of a column that is not clustered
 
     @cached_property
     def extent(self) -> tuple[float, float]:
@@ -71,16 +72,8 @@ def axis_choices(prepared: Prepared) -> list[tuple[str, AxisKey]]:
 
 def principal_axis(prepared: Prepared, index: int) -> Work[tuple[Axis, float, str]]:
     """A principal axis, its share of the variance, and what the layout rests on."""
-    from bioclust_gui.compute.pca import principal_components, principal_coordinates
-
     problem = prepared.problem
-    if "projection" not in problem.memo:
-        problem.memo["projection"] = yield from (
-            principal_coordinates(problem.space)
-            if problem.points is None
-            else principal_components(problem.points)
-        )
-    found = problem.memo["projection"]
+    found = yield from problem.pca()
     name = f"{'PCo' if problem.points is None else 'PC'}{index + 1}"
     if index >= len(found.scores):
         return Axis(name, np.zeros(problem.space.rows)), 0.0, ""
@@ -104,7 +97,7 @@ def _column_axis(prepared: Prepared, name: str | None) -> Axis:
         return Axis("Spread out at random", spread, weights)
     if name not in prepared.columns:
         values = prepared.narrowed(prepared.dataset.numbers([name])[:, 0])
-        return _readable(Axis(name, np.where(np.isfinite(values), values, np.nan)))
+        return _readable(Axis(name, np.where(np.isfinite(values), values, np.nan), column=name))
     column = prepared.columns.index(name)
     weights[column], offset = units.spread[column], float(units.shift[column])
     values = points[:, column] * weights[column] + offset

@@ -1,16 +1,15 @@
 """Find the columns that the user named."""
 
 import csv
-import difflib
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.wording import listed
+from bioclust_gui.core.wording import suggestion
 
 
 def chosen_columns(dataset: Dataset, asked: tuple[str, ...] | None) -> tuple[str, ...]:
     if asked is not None and len(asked) == 1 and asked[0] not in dataset.names:
-        asked = tuple(next(csv.reader(asked, skipinitialspace=True)))  # a typed list, "a,b"
+        asked = _typed_list(asked[0])
     columns = dataset.features if asked is None else asked
     if not columns:
         raise InputError(
@@ -24,11 +23,25 @@ def chosen_columns(dataset: Dataset, asked: tuple[str, ...] | None) -> tuple[str
     return tuple(dict.fromkeys(found))
 
 
+def same_columns(dataset: Dataset, names: tuple[str, ...]) -> tuple[str, ...]:
+    """What the dataset calls each of some columns of numbers, or "" if it has no such one."""
+    own = dataset.matrix_columns
+    known = {name.casefold(): name for name in own} | {name: name for name in own}
+    return tuple(known.get(name) or known.get(name.casefold(), "") for name in names)
+
+
+def _typed_list(text: str) -> tuple[str, ...]:
+    """Names between commas, in double quotes if they hold one. A line break is part of a name."""
+    names = next(
+        csv.reader([text.replace("\n", "\ue000").replace("\r", "\ue001")], skipinitialspace=True)
+    )
+    return tuple(name.replace("\ue000", "\n").replace("\ue001", "\r") for name in names)
+
+
 def _spelled_otherwise(dataset: Dataset, name: str) -> str:
     alike = [other for other in dataset.numeric if other.casefold() == name.strip().casefold()]
     if len(alike) == 1 and name not in dataset.names:
         return alike[0]
     cause = "does not hold numbers" if name in dataset.names else f"is not in {dataset.name}"
-    close = difflib.get_close_matches(name, dataset.numeric[:2000], n=1)
-    advice = f"Did you mean “{close[0]}”?" if close else f"Choose from {listed(dataset.numeric)}."
+    advice = suggestion(name, dataset.numeric)
     raise InputError(f"The column “{name}” {cause}. {advice}", setting="columns")

@@ -11,7 +11,7 @@ import numpy as np
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import Work
-from bioclust_gui.pipeline.job import open_source
+from bioclust_gui.formats.opening import open_data
 
 Random = np.random.Generator
 
@@ -29,8 +29,7 @@ class Example:
         return f"{self.notice} {self.credit or 'These data are generated.'}"
 
     def open(self, overrides: Mapping[str, Any]) -> Work[Dataset]:
-        dataset = yield from open_source(self.make(np.random.default_rng(1)), overrides)
-        assert isinstance(dataset, Dataset)
+        dataset = yield from open_data(self.make(np.random.default_rng(1)), overrides)
         name = (
             self.title if self.credit or "imulated" in self.title else f"{self.title} (generated)"
         )

@@ -5,27 +5,44 @@ from pathlib import Path
 import numpy as np
 
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import Result
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.methods import METHODS
 from bioclust_gui.pipeline.prepared import Prepared
+from bioclust_gui.pipeline.settings import method_of
 
 MOST_CANDIDATES = 200
+MOST_PAIRS = 5_000_000  # about 150 MB of text
 
 
 def drawn_links(prepared: Prepared, result: Result) -> Work[Ints | None]:
     """Edges for a plot whose layout only approximates the distances."""
-    connectivity = METHODS[result.settings["method"]].connectivity
+    connectivity = method_of(result.settings).connectivity
     if connectivity is None or prepared.problem.points is not None:
         return None
     return (yield from connectivity.skeleton(prepared.problem, result.settings))
 
 
+def count_pairs(prepared: Prepared, result: Result) -> Work[int]:
+    """How many pairs are linked. Too many to export are refused as soon as that is known."""
+    connectivity, count = method_of(result.settings).connectivity, 0
+    assert connectivity is not None
+    for first, _, _ in connectivity.pairs(prepared.problem, result.settings):
+        count += len(first)
+        if count > MOST_PAIRS:
+            raise InputError(
+                f"Over {MOST_PAIRS:,} pairs are linked, which is too many to list. Lower the "
+                "cut-off, or cluster fewer rows. The labelled table says which rows are together."
+            )
+        yield Progress("Counting the pairs")
+    return count
+
+
 def export_pairs(prepared: Prepared, result: Result, path: Path) -> Work[int]:
     from bioclust_gui.formats import export
 
-    connectivity = METHODS[result.settings["method"]].connectivity
+    connectivity = method_of(result.settings).connectivity
     assert connectivity is not None
     parts = (
         (prepared.input_rows(first), prepared.input_rows(second), distances)

@@ -1,15 +1,17 @@
 """The data as a method gets them, with the record of how they came to be so."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.pipeline.settings import preparation_part
-from bioclust_gui.pipeline.units import Units
+from bioclust_gui.preparation.preprocessor import Preprocessor
+from bioclust_gui.preparation.units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +24,13 @@ class Prepared:
     account: str  # sentences for a paper
     kept: Ints | None = None  # the input rows that are clustered; None for all
     columns: tuple[str, ...] = ()
-    units: Units | None = None
+    preprocessor: Preprocessor | None = None
     row_notes: tuple[RowNote, ...] = ()
-    counts: bool = False  # whether the values look like raw counts
+    borrowed: bool = False  # whether the steps were fitted to other data
+
+    @property
+    def units(self) -> Units | None:
+        return self.preprocessor.units if self.preprocessor else None
 
     @property
     def foreseen(self) -> Recipe:
@@ -37,6 +43,11 @@ class Prepared:
         return part.keys() == self.asked.keys() and all(
             value in (self.asked[name], self.settings[name]) for name, value in part.items()
         )
+
+    def notes_with(self, more: Iterable[RowNote]) -> tuple[RowNote, ...]:
+        """All notes on input rows, given further ones on clustered rows."""
+        notes = (*self.problem.space.notes, *more)
+        return (*self.row_notes, *(RowNote(n.text, self.input_rows(n.rows)) for n in notes))
 
     def input_rows(self, rows: Ints) -> Ints:
         """Where some clustered rows stand in the input."""

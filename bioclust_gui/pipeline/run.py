@@ -5,22 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
 from bioclust_gui.core.wording import counted, listed
-from bioclust_gui.core.work import Work
-from bioclust_gui.methods import METHODS
+from bioclust_gui.core.work import Progress, Work, silently
+from bioclust_gui.methods.centre_settings import CENTRES
+from bioclust_gui.methods.models import Model
 from bioclust_gui.pipeline.prepared import Prepared
+from bioclust_gui.pipeline.settings import cut_off, method_of
 
 
 def for_method(prepared: Prepared, recipe: Recipe) -> Recipe:
     """The recipe with any starting centres moved into the clustered space."""
-    if recipe.get("centres") is None or prepared.units is None:
+    if (placed := recipe.given(CENTRES)) is None or prepared.units is None:
         return recipe
-    given = np.array(recipe["centres"])
+    given = np.array(placed)
     remedy = Remedy("Clear the centres", {"centres": None})
     if given.shape[1] != len(prepared.columns):
         raise InputError(
@@ -40,24 +41,49 @@ def for_method(prepared: Prepared, recipe: Recipe) -> Recipe:
     return recipe.replace(centres=centres)
 
 
-def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[Result]:
+def _refuse_fraction_of_a_count(prepared: Prepared, recipe: Recipe) -> None:
+    distance, parameter = cut_off(recipe), method_of(recipe).cut_off
+    if not (prepared.problem.space.counts and parameter and distance and distance < 1):
+        return
+    sequences, meant = prepared.dataset.sequences, None
+    if recipe["metric"] != "edit":
+        meant = "tn93" if sequences and sequences.alphabet == "dna" else "p"
+    raise InputError(
+        f"This distance counts differences, so it is a whole number, and {distance:g} is less "
+        f"than one. For {distance:g} substitutions per site, "
+        + (
+            f"choose the distance {meant}."
+            if meant
+            else "align the sequences and choose tn93 or p."
+        )
+        + " Otherwise give a whole number.",
+        setting="metric" if meant else parameter.name,
+        remedy=Remedy(f"Use {meant.upper()}", {"metric": meant}) if meant else None,
+    )
+
+
+def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tuple[Result, Model]]:
+    """The result, and the model whose cluster i is the result's cluster i + 1."""
     from bioclust_gui.compute.numbering import number
 
+    _refuse_fraction_of_a_count(prepared, recipe)
+    method = method_of(recipe)
     problem = replace(prepared.problem, watched=True) if watched else prepared.problem
-    solution = yield from METHODS[recipe["method"]].run(problem, for_method(prepared, recipe))
-    labels, sizes, origins, centres = number(solution, problem.points)
-    notes = (*problem.space.notes, *solution.row_notes)
-    medoids, border = solution.medoids, solution.border
-    return Result(
+    solution = yield from method.run(problem, for_method(prepared, recipe))
+    labels, sizes, origins, centres = number(
+        solution.labels, solution.clusters, solution.model.centres, problem.points
+    )
+    model, border = solution.model.reordered(origins), solution.border
+    result = Result(
         dataset=prepared.dataset,
         recipe=recipe,
-        settings=recipe.replace(**prepared.settings, **solution.resolved),
+        settings=recipe.replace(**prepared.settings).replace(**solution.resolved),
         labels=prepared.widened(labels, LEFT_OUT),
         sizes=sizes,
         columns=prepared.columns,
         centres=None if centres is None or not prepared.units else prepared.units.restored(centres),
-        origins=origins,
-        medoids=None if medoids is None else prepared.input_rows(medoids[origins]),
+        origins=origins if method.iteration else None,
+        medoids=None if model.medoids is None else prepared.input_rows(model.medoids),
         border=None if border is None else prepared.widened(border, False),
         objective=solution.objective,
         iterations=solution.iterations,
@@ -66,15 +92,25 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[Res
         reason=solution.reason,
         remarks=solution.remarks,
         warning=solution.warning,
-        row_notes=(
-            *prepared.row_notes,
-            *(RowNote(note.text, prepared.input_rows(note.rows)) for note in notes),
-        ),
+        row_notes=prepared.notes_with(solution.row_notes),
+        colours=origins if method.iteration else None,
     )
+    return result, model
 
 
-def guide(prepared: Prepared, recipe: Recipe) -> Work[ParameterScan]:
-    return METHODS[recipe["method"]].guide(prepared.problem, for_method(prepared, recipe))
+def scan(prepared: Prepared, recipe: Recipe) -> Work[ParameterScan]:
+    return method_of(recipe).scan(prepared.problem, for_method(prepared, recipe))
+
+
+def with_warning(prepared: Prepared, result: Result) -> Work[Result]:
+    """The result with any doubt that there are clusters, which a typed k did not need to ask."""
+    if result.warning is not None:
+        return result
+    try:
+        found = yield from silently(scan(prepared, result.recipe), Progress("Examining the data"))
+    except InputError:  # the range to try is at fault, and this run did not use it
+        return replace(result, warning="")
+    return replace(result, warning=found.warning)
 
 
 def clustered_centres(prepared: Prepared, result: Result) -> Floats | None:
@@ -97,7 +133,7 @@ def with_scores(prepared: Prepared, result: Result) -> Work[Result]:
         return result
     scores = yield from score(
         prepared.problem,
-        METHODS[result.settings["method"]],
+        None if result.afterwards else method_of(result.settings),
         for_method(prepared, result.settings),
         prepared.narrowed(result.labels),
         clustered_centres(prepared, result),

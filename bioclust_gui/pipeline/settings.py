@@ -1,21 +1,22 @@
-"""Declare the settings that belong to no one method, and turn what was given into a Recipe."""
+"""Gather every declared setting, and turn what was given into a Recipe."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.method import Method
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import listed
 from bioclust_gui.formats.options import IMPORT_PARAMETERS
 from bioclust_gui.methods import METHODS
+from bioclust_gui.methods.method import Method
 from bioclust_gui.metrics import METRICS, Metric, metric_for
+from bioclust_gui.preparation.settings import PREPARATION, WHERE
 
 OWN_FUNCTION = "function"  # stands for a caller's distance function in a saved analysis
-METHOD = Parameter(
+METHOD = Parameter[str](
     "method",
     "Method",
     "How rows are grouped.",
@@ -23,7 +24,7 @@ METHOD = Parameter(
     AUTO,
     tuple(Choice(method.name, method.label, method.help) for method in METHODS.values()),
 )
-METRIC = Parameter(
+METRIC = Parameter[str](
     "metric",
     "Distance",
     "How the difference between two rows is measured.",
@@ -31,82 +32,19 @@ METRIC = Parameter(
     AUTO,
     tuple(Choice(metric.name, metric.label, metric.help) for metric in METRICS.values()),
 )
-COLUMNS = Parameter("columns", "Columns", "The measurements to cluster on.", "names", None)
-PREPARATION = (
-    COLUMNS,
-    Parameter(
-        "transform",
-        "Transform",
-        "Compress very large values, so that a few of them do not decide the clusters.",
-        "choice",
-        AUTO,
-        (
-            Choice("none", "None", "Use the values as they are."),
-            Choice("log2", "log2(x + 1)", "For raw counts and intensities."),
-            Choice("arcsinh", "arcsinh", "For cytometry, where values can be negative."),
-        ),
-    ),
-    Parameter(
-        "scale",
-        "Scaling",
-        "Put values on a common scale, so that large units do not outweigh small ones.",
-        "choice",
-        AUTO,
-        (
-            Choice("none", "None", "Columns with a larger spread count for more."),
-            Choice("columns", "By column", "Z-scores: every column counts the same."),
-            Choice("rows", "By row", "Z-scores: compare the shape of each row, not its level."),
-        ),
-    ),
-    Parameter(
-        "per_million",
-        "Counts per million",
-        "Scale each sample to a million counts, to even out sequencing depth.",
-        "flag",
-        False,
-        advanced=True,
-    ),
-    Parameter(
-        "most_variable",
-        "Most variable genes",
-        "Keep only this many genes: those that vary most after the transform.",
-        "integer",
-        None,
-        minimum=1,
-        advanced=True,
-    ),
-    Parameter(
-        "cofactor",
-        "arcsinh cofactor",
-        "Values are divided by this first. Usually 150 for flow and 5 for mass cytometry.",
-        "number",
-        AUTO,
-        minimum=1e-9,
-        advanced=True,
-    ),
-    Parameter(
-        "missing",
-        "Missing values",
-        "What happens to a row with empty cells.",
-        "choice",
-        AUTO,
-        (
-            Choice(AUTO, "Fill small gaps", "Leave out rows that lack over 20% of their values."),
-            Choice("exclude", "Leave rows out", "Leave out every row that lacks a value."),
-        ),
-        advanced=True,
-    ),
+_DECLARED: tuple[Parameter[Any], ...] = (
+    METHOD,
+    *(parameter for method in METHODS.values() for parameter in method.parameters),
+    METRIC,
+    *(parameter for metric in METRICS.values() for parameter in metric.parameters),
+    WHERE,
+    *PREPARATION,
 )
+# Methods may each have a parameter of the same name. This gives the first, for its option's
+# spelling and type; `parameters_of` gives those that check a value and supply its default.
 PARAMETERS = {
-    parameter.name: parameter
-    for group in (
-        (METHOD,),
-        *(method.parameters for method in METHODS.values()),
-        (METRIC,),
-        *(metric.parameters for metric in METRICS.values()),
-        PREPARATION,
-    )
-    for parameter in group
+    name: next(each for each in _DECLARED if each.name == name)
+    for name in dict.fromkeys(each.name for each in _DECLARED)
 }
 IMPORTS = {parameter.name: parameter for parameter in IMPORT_PARAMETERS}
 EXPRESSION_PATTERNS = {
@@ -117,8 +55,17 @@ EXPRESSION_PATTERNS = {
 }
 
 
+def method_of(recipe: Recipe) -> Method:
+    return METHODS[recipe[METHOD]]
+
+
+def parameters_of(recipe: Recipe) -> dict[str, Parameter[Any]]:
+    own = {parameter.name: parameter for parameter in method_of(recipe).parameters}
+    return {name: own.get(name) or PARAMETERS[name] for name in recipe}
+
+
 def separate(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Check what a caller gave, and sort it into import overrides and other settings."""
+    """Sort what a caller gave into checked import overrides, and settings for `recipe_for`."""
     overrides, settings = {}, {}
     for name, value in given.items():
         if name not in IMPORTS and name not in PARAMETERS:
@@ -129,7 +76,7 @@ def separate(given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         if name in IMPORTS:
             overrides[name] = IMPORTS[name].check(value)
         else:
-            settings[name] = _checked(PARAMETERS[name], value)
+            settings[name] = value
     return overrides, settings
 
 
@@ -145,10 +92,8 @@ def metric_of(setting: Any, dataset: Dataset) -> Metric:
     return metric_for(_absent_function if setting == OWN_FUNCTION else setting, dataset)
 
 
-def _checked(parameter: Parameter, value: Any) -> Any:
-    if parameter is METRIC and (callable(value) or value in ("given", OWN_FUNCTION)):
-        return value
-    return parameter.check(value)
+def _checked_metric(value: Any) -> Any:
+    return value if callable(value) or value in ("given", OWN_FUNCTION) else METRIC.check(value)
 
 
 def unsuitable(method: Method, dataset: Dataset) -> str:
@@ -160,10 +105,10 @@ def unsuitable(method: Method, dataset: Dataset) -> str:
 
 def _method(dataset: Dataset, given: Mapping[str, Any]) -> Method:
     suitable = [method for method in METHODS.values() if not unsuitable(method, dataset)]
-    if given.get("method", AUTO) == AUTO:
-        named = given.keys() - {"seed"}
+    if (name := METHOD.check(given.get("method"))) == AUTO:
+        named = {name for name, value in given.items() if value is not None} - {"seed"}
         return max(suitable, key=lambda method: len(named & method.setting_names))
-    method = METHODS[given["method"]]
+    method = METHODS[name]
     if reason := unsuitable(method, dataset):
         raise InputError(
             f"{reason} Use {listed([other.label for other in suitable]).replace(' and ', ' or ')}.",
@@ -176,21 +121,39 @@ def _method(dataset: Dataset, given: Mapping[str, Any]) -> Method:
 def recipe_for(dataset: Dataset, given: Mapping[str, Any]) -> Recipe:
     """Checked settings, completed with defaults and cut down to those that apply."""
     method = _method(dataset, given)
-    asked = method.metric or given.get("metric", AUTO)
+    asked = method.metric or _checked_metric(given.get("metric"))
     metric = metric_of(asked, dataset)
-    parameters = (*method.parameters, *metric.parameters)
+    parameters = (*method.parameters, *metric.parameters, WHERE)
     if dataset.kind == "table":
         parameters += PREPARATION
     return Recipe(
         {"method": method.name, "metric": asked if callable(asked) else metric.name}
-        | {parameter.name: given.get(parameter.name, parameter.default) for parameter in parameters}
+        | {parameter.name: parameter.check(given.get(parameter.name)) for parameter in parameters}
     )
+
+
+def as_typed(recipe: Recipe) -> dict[str, Any]:
+    """The settings that a user would have to give for a recipe."""
+    defaults = parameters_of(recipe)
+    return {name: value for name, value in recipe.items() if value != defaults[name].default}
+
+
+def changed_settings(
+    settings: Mapping[str, Any], recipe: Recipe, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Typed settings after a change, without those that it makes void. The recipe is the last."""
+    own = method_of(recipe).parameters
+    void = {each.name for each in own if changes.keys() & set(each.depends_on)}
+    if other := METHODS.get(changes.get("method", "")):  # its parameter may only share the name
+        void |= {each.name for each in other.parameters if each not in own and each.name in recipe}
+    kept = {name: value for name, value in settings.items() if name not in void}
+    return {name: value for name, value in {**kept, **changes}.items() if value is not None}
 
 
 def refuse_unused(recipe: Recipe, given: Mapping[str, Any]) -> None:
     """A setting that would be ignored is a misunderstanding, so a caller is told of it."""
-    method = METHODS[recipe["method"]]
-    if method.metric and given.get("metric", AUTO) not in (AUTO, method.metric):
+    method = method_of(recipe)
+    if method.metric and _checked_metric(given.get("metric")) not in (AUTO, method.metric):
         free = listed([other.label for other in METHODS.values() if not other.metric])
         raise InputError(
             f"{method.label} works only with {METRICS[method.metric].label} distance. "
@@ -199,7 +162,7 @@ def refuse_unused(recipe: Recipe, given: Mapping[str, Any]) -> None:
         )
     for name, value in given.items():
         parameter = PARAMETERS[name]
-        if name not in recipe and name != "seed" and value != parameter.default:
+        if name not in recipe and parameter.check(value) != parameter.default and name != "seed":
             raise InputError(
                 f"“{parameter.label}” does not apply to {method.label} on these data. "
                 "Leave it out, or choose a method that uses it.",
@@ -209,20 +172,21 @@ def refuse_unused(recipe: Recipe, given: Mapping[str, Any]) -> None:
 
 def cut_off(recipe: Recipe) -> float | None:
     """The distance at which rows link, if the method has one and it is settled."""
-    connectivity = METHODS[recipe["method"]].connectivity
-    return (
-        recipe[connectivity.setting]
-        if connectivity and recipe[connectivity.setting] != AUTO
-        else None
-    )
+    parameter = method_of(recipe).cut_off
+    return recipe.given(parameter) if parameter else None
+
+
+def shown_units(settings: Recipe) -> dict[str, Any]:
+    """The resolved settings that keep a cut-off in the units that it was shown in."""
+    return {name: settings[name] for name in ("transform", "scale") if name in settings}
 
 
 def preparation_part(recipe: Recipe) -> Recipe:
     """The settings that decide what a method is given."""
-    own = METHODS[recipe["method"]].setting_names | {"method"}
+    own = method_of(recipe).setting_names | {"method"}
     part = {name: value for name, value in recipe.items() if name not in own}
     if cut_off(recipe) is not None:  # it is a distance in the data's own units
-        part |= {name: "none" for name in ("transform", "scale") if part.get(name) == AUTO}
+        part |= {name: "none" for name in shown_units(recipe) if part[name] == AUTO}
     return Recipe(part)
 
 

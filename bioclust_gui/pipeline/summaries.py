@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
+from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.pipeline.axes import principal_axis
@@ -116,10 +117,26 @@ def adjusted_rand_index(first: Ints, second: Ints) -> float:
     return 1.0 if best == chance else (both - chance) / (best - chance)
 
 
-def cross_table(result: Result, column: str) -> Work[CrossTable]:
-    """Clusters against an annotation. Rows that lack either are not compared."""
+def categorical(dataset: Dataset) -> list[str]:
+    """The annotations whose values repeat as those of groups do, text first."""
+    rows = np.unique(np.linspace(0, dataset.rows - 1, 500).astype(np.int64))
+    numeric, found = set(dataset.numeric), list[tuple[bool, bool, int, str]]()
+    for name in dataset.annotations[:MOST_TABULATED]:
+        texts = list(filter(None, dataset.table.text(name, rows)))
+        distinct = len(set(texts))
+        if distinct <= (min(30, len(texts) / 2) if name in numeric else 0.8 * len(texts)) and texts:
+            found.append((distinct < 2, name in numeric, len(found), name))
+    return [name for *_, name in sorted(found)]
+
+
+def cross_table(result: Result, other: str | Result) -> Work[CrossTable]:
+    """Clusters against an annotation or another result. Rows that lack either are not compared."""
     yield SUMMARISING
-    codes, names = result.dataset.table.groups(column)
+    if isinstance(other, str):
+        codes, names = result.dataset.table.groups(other)
+    else:
+        codes = other.labels.clip(0) - 1
+        names = [other.name(at) or other.path(at) for at in range(1, other.clusters + 1)]
     known = (codes >= 0) & (result.labels >= 0)
     frequent = np.argsort(-np.bincount(codes[known], minlength=len(names)), kind="stable")
     shown = np.sort(frequent[:MOST_TABULATED])

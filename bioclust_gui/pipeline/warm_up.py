@@ -7,24 +7,26 @@ import numpy as np
 
 from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.work import Progress, Work, drain
+from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
-from bioclust_gui.pipeline.job import open_source, settle
 from bioclust_gui.pipeline.prepare import prepare
-from bioclust_gui.pipeline.run import guide, solve
+from bioclust_gui.pipeline.run import scan, solve
+from bioclust_gui.pipeline.settings import recipe_for
 from bioclust_gui.pipeline.summaries import contrasts
 
 
 def ready_to_draw() -> None:
     """Compile the kernels that paint, so that the GUI thread never has to."""
-    from bioclust_gui.compute import raster, regions
+    from bioclust_gui.compute import polygon, raster, regions
 
     pixels = raster.locate(np.zeros(1), np.zeros(1), np.zeros(4), 1, 1)
     raster.paint(pixels, np.zeros(1, dtype=np.uint8), np.zeros((1, 3), dtype=np.uint8), 1, 1, 0)
+    polygon.inside(np.zeros(1), np.zeros(1), np.eye(3, 2))
     regions.nearest_regions(np.zeros((1, 2)), np.zeros(2), np.ones(2))
 
 
 def load_libraries() -> Work[None]:
-    for name in ("formats.reading", "pipeline.table_steps"):
+    for name in ("formats.reading", "preparation.fitting"):
         yield Progress("Getting ready")
         import_module(f"bioclust_gui.{name}")
     yield Progress("Getting ready")
@@ -32,10 +34,11 @@ def load_libraries() -> Work[None]:
 
 
 def _cluster(data: bytes, method: str) -> None:
-    dataset, recipe = settle(drain(open_source(data, {})), {"method": method})
+    dataset = drain(open_data(data, {}))
+    recipe = recipe_for(dataset, {"method": method})
     prepared = drain(prepare(dataset, recipe))
-    result = drain(solve(prepared, recipe, watched=True))
-    drain(guide(prepared, result.recipe))
+    result, _ = drain(solve(prepared, recipe, watched=True))
+    drain(scan(prepared, result.recipe))
     if prepared.problem.points is not None:
         drain(contrasts(prepared, result.labels == 1))
 

@@ -9,14 +9,14 @@ from benchmarks.threshold import assert_same, by_matrix, clumps, specks, uniform
 from bioclust_gui import cluster
 from bioclust_gui.compute.neighbours.hierarchy import Hierarchy
 from bioclust_gui.core.arrays import Floats
-from bioclust_gui.core.problem import Coordinates, Problem
+from bioclust_gui.core.space import Coordinates
 from bioclust_gui.core.work import drain
-from bioclust_gui.methods.linking.rule import whole_tree
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.metrics.measurements import space_of
 
 
 def _tree(points: Floats) -> Hierarchy:
-    return drain(whole_tree(Problem(space_of(Coordinates(points, "euclidean")), points)))
+    return drain(Problem(space_of(Coordinates(points, "euclidean")), points).mst())
 
 
 def _spanning_trees(report: Report) -> None:

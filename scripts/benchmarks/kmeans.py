@@ -21,11 +21,12 @@ from benchmarks.report import Report, best_time
 from bioclust_gui import cluster
 from bioclust_gui.compute.threads import CORES
 from bioclust_gui.core.arrays import Floats
-from bioclust_gui.core.method import Frame
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.core.work import drain
-from bioclust_gui.pipeline.job import open_source, settle
+from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import solve
+from bioclust_gui.pipeline.settings import recipe_for
 
 LIMIT = 100  # iterations
 SHAPES = [
@@ -108,7 +109,8 @@ def _small_tables(report: Report) -> None:
 
 def _first_frame(points: Floats) -> float:
     start = time.perf_counter()
-    dataset, recipe = settle(drain(open_source(points, {})), {})
+    dataset = drain(open_data(points, {}))
+    recipe = recipe_for(dataset, {})
     work = solve(drain(prepare(dataset, recipe)), recipe, watched=True)
     next(event for event in work if isinstance(event, Frame))
     return time.perf_counter() - start

@@ -14,7 +14,7 @@ from benchmarks.report import Report, best_time
 from bioclust_gui import cluster
 from bioclust_gui.compute.centres import silhouettes
 from bioclust_gui.compute.neighbours.blocks import distances
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import drain
 
 TABLES = 20  # of each kind

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -92,6 +93,28 @@ class Session:
         slider = self.window.cut_off.slider
         slider.setSliderDown(True)
         self.paced("slide", lambda notch: slider.setValue(int(notch)), list(range(0, 1000, 16)))
+
+    def runs(self) -> None:
+        document, editing = self.document, self.window.editing
+        self.open(k=2)
+        self.timed("run", lambda: document.run(animate=False))
+        before = psutil.Process().memory_info().rss
+        for k in range(3, 23):
+            document.change(k=k)
+            self.timed("run", document.run, lambda: document.current)
+            self.timed("run", document.playback.skip_to_end)
+        self.found["kept"] = psutil.Process().memory_info().rss - before
+        assert document.analysis
+        for run in document.analysis.runs[::4]:
+            self.timed("switch", lambda run=run: document.show_run(run), self.drawn)
+        document.select_cluster(1)
+        self.timed("run", lambda: editing.filter_selection(False))
+        for step in (document.history.undo, document.history.redo, document.history.undo):
+            self.timed("undo", step, self.drawn)
+
+    def drawn(self) -> bool:
+        scene, ready = self.window.canvas.scatter.shown, self.document.ready
+        return bool(scene and ready and scene.plane.prepared.problem is ready.problem)
 
     def views(self) -> None:
         document, tabs = self.document, self.window.tabs

@@ -98,6 +98,10 @@ def run(report: Report) -> None:
         report.at_most(
             f"History of those {found['iterations']} iterations", found["history"] / 1e6, 300, "MB"
         )
+        found = session("runs", deep)
+        within("1M x 10: switch to another run", found["switch"], 100)
+        within("1M x 10: undo or redo a filter and its run", found["undo"], 100)
+        report.at_most("1M x 10: memory for twenty more runs", found["kept"] / 1e6, 200, "MB")
         session("cut_off", flat)
         within("1M x 2: move the cut-off and repaint", session("cut_off", flat)["slide"], 50)
         for label, path in (("1M x 10", deep), ("20k x 200", table(folder, 20_000, 200))):

@@ -5,7 +5,7 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
 from bioclust_gui.compute.pca import principal_components, principal_coordinates
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import drain
 
 

@@ -14,7 +14,7 @@ from bioclust_gui.gui.canvas.scatter import Scatter
 from bioclust_gui.gui.charts.figure import Figure, Paper, as_pillow
 from bioclust_gui.gui.charts.labels import spread
 from bioclust_gui.gui.charts.theme import DARK, PAPER
-from bioclust_gui.gui.state.grouping import linked_grouping
+from bioclust_gui.gui.state.grouping import previewed
 
 
 @pytest.mark.parametrize("count", [1, 2, 9, 60])
@@ -44,7 +44,7 @@ def test_the_raster_draws_every_point_whatever_their_order():
 
 def test_large_clusters_keep_their_colours_through_a_merge():
     def grouping(labels, earlier):
-        return linked_grouping(np.array(labels), np.bincount(labels)[1:], earlier)
+        return previewed(np.array(labels), np.bincount(labels)[1:], earlier)
 
     before = grouping([1] * 5 + [2] * 4 + [3] * 3, None)
     merged = grouping([2] * 5 + [1] * 7, before)

@@ -1,6 +1,6 @@
 import numpy as np
 
-from bioclust_gui.core.method import Frame
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.gui.state.recording import Recording
 
 

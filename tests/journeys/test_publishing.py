@@ -14,12 +14,6 @@ from bioclust_gui import cluster
 from bioclust_gui.cli import main
 
 
-def name_cluster(user, row, name):
-    model = user.window.clusters.clusters.model()
-    model.setData(model.index(row, 0), name)
-    user.wait()
-
-
 def test_from_expression_table_to_gene_list_figure_and_reopened_analysis(user, qapp):
     source = write_table(user.folder / "genes.csv", clumps(columns=8))
     user.drop(source)
@@ -29,7 +23,7 @@ def test_from_expression_table_to_gene_list_figure_and_reopened_analysis(user, q
     assert user.window.clusters.centre.text(0, 0) == "m2"
     user.press("Copy selected IDs")
     assert qapp.clipboard().text().split() == [f"r{row}" for row in result.members(3)]
-    name_cluster(user, 2, "late genes")
+    user.name_cluster(2, "late genes")
     chosen = read_table(user.export("Selected rows", "late.csv"))
     assert {row["cluster_name"] for row in chosen} == {"late genes"}
     with Image.open(user.export("Figure", "figure.png")) as figure:
@@ -120,8 +114,8 @@ def test_scores_colour_the_plot_and_export(user):
 def test_names_lost_to_a_new_run_can_be_had_back(user):
     user.open_clumps()
     user.run()
-    name_cluster(user, 0, "large")
-    user.set("k", 5)
+    user.name_cluster(0, "large")
+    user.set("k", 20)
     assert not user.run().names
     user.click(user.window.messages.remedy)
     assert user.document.current.names == {1: "large"}

@@ -7,14 +7,19 @@ import weakref
 
 import numpy as np
 import pytest
+from analysis_support import run_on
+from PySide6.QtWidgets import QDialog
 from window_support import clumps, exported_labels, write_table
 
-from bioclust_gui import cluster
+from bioclust_gui.analysis.edits import whole
+from bioclust_gui.analysis.selections import lassoed
+from bioclust_gui.core.work import drain
 from bioclust_gui.gui.canvas.colouring import by_cluster
 from bioclust_gui.gui.commands.opening import Request
+from bioclust_gui.gui.state.history import MOST_STEPS
 from bioclust_gui.methods import METHODS
 
-STEPS = int(os.environ.get("BIOCLUST_STEPS", 120))
+STEPS = int(os.environ.get("BIOCLUST_STEPS", 160))
 SETTINGS = {
     "method": list(METHODS),
     "k": [1, 2, 3, 7, "auto", 10**6],
@@ -27,6 +32,17 @@ SETTINGS = {
     "columns": [None, None, ("m0",), ()],
     "max_iter": [1, 300],
 }
+
+
+def assert_alike(one, other):
+    def state(analysis):
+        runs = [
+            (id(run.result.labels), run.result.names)
+            for run in (*analysis.runs, *filter(None, [analysis.run]))
+        ]
+        return analysis.dataset, analysis.settings, runs
+
+    assert state(one) == state(other)
 
 
 class Machine:
@@ -42,6 +58,8 @@ class Machine:
         self.files += [user.folder / "dna.fasta", user.folder / "absent.csv"]
         self.files[-2].write_text(">a\nACGTAC\n>b\nACGTAA\n>c\nTTTTTT\n>d\nNNNNNN\n")
         self.written = 0
+        self.start = None
+        self.document.changed.connect(self.note_start)
         user.drop(self.files[0])
 
     def open(self):
@@ -56,6 +74,64 @@ class Machine:
         names = ["Cancel", "New random start", "Play or pause", "Step back", "Step forward"]
         names += ["Skip to the end", "How sure are the labels?", "Find a thin bridge", "Zoom in"]
         self.window.menus.actions[self.random.choice(names)].trigger()
+
+    def edit(self):
+        """Choose clusters, rows or a gate, and use any action that they allow."""
+        document, pick = self.document, self.random.choice
+        if document.current and document.current.clusters and pick([True, True, False]):
+            for add in [False, True][: pick([1, 2])]:
+                document.select_cluster(self.random.randint(1, document.current.clusters), add)
+        elif scene := self.user.scene:
+            (left, right), (bottom, top) = scene.plane.x.extent, scene.plane.y.extent
+            gate = lassoed(
+                scene.plane,
+                np.array([[left - 1, bottom - 1], [right + 1, bottom - 1], [right + 1, top + 1]]),
+            )
+            document.select(gate.rows.rows, by=gate)
+        names = ["Cluster only the selection", "Leave out the selection", "Back to all clusters"]
+        names += ["Look inside the cluster", "Merge clusters", "Move the selection"] * 2
+        self.window.menus.actions[pick(names)].trigger()
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.accept()
+
+    def revisit(self):
+        document, pick = self.document, self.random.choice
+        moves = [
+            self.window.menus.actions[name].trigger
+            for name in (
+                "Undo",
+                "Undo",
+                "Redo",
+                "Remove this run from the list",
+                "Back to all clusters",
+            )
+        ]
+        moves += [each.click for each in self.window.parameters.filters.buttons[:1]]
+        moves.append(lambda: self.window.opening.transpose(not document.dataset.transposed))
+        if document.analysis.runs:
+            moves += [lambda: document.show_run(pick(document.analysis.runs))] * 2
+        if document.current and document.current.clusters:
+            moves.append(lambda: document.rename(1, pick(["a", "b", ""])))
+        if document.current and (saved := [p for p in self.files if p.suffix == ".bioclust"]):
+            moves.append(lambda: self.window.opening.label_with(saved[-1]))
+        pick(moves)()
+
+    def undo_all(self):
+        self.user.wait()
+        history, end = self.document.history, self.document.analysis
+        steps, opened, start = history.index(), *self.start
+        if opened == self.document.opened and history.count() < MOST_STEPS:
+            for _ in range(steps):
+                history.undo()
+            assert_alike(self.document.analysis, start)
+            for _ in range(steps):
+                history.redo()
+            assert_alike(self.document.analysis, end)
+
+    def note_start(self):
+        if not self.start or self.start[0] != self.document.opened:
+            self.start = self.document.opened, self.document.analysis
 
     def run(self):
         self.window.menus.actions["Run"].trigger()
@@ -86,22 +162,27 @@ class Machine:
 
     def write(self):
         self.written += 1
-        path, result = self.user.folder / f"out{self.written}.csv", self.document.current
+        path, run = self.user.folder / f"out{self.written}.csv", self.document.current_run
+        result = run and drain(whole(run)).result
         self.window.exporting.table(path)
         if result:
             self.window.exporting.analysis(path.with_suffix(".bioclust"))
             self.files.append(path.with_suffix(".bioclust"))
         self.user.wait()
-        assert np.array_equal(exported_labels(path), result.labels) if result else not path.exists()
+        assert (
+            np.array_equal(exported_labels(path), result.row_numbers)
+            if result
+            else not path.exists()
+        )
 
     def settle(self):
         self.user.wait()
         document, result = self.document, self.document.current
         assert not document.running
         assert not document.playback.growing
-        if result:
-            again = cluster(document.dataset.source.path or document.saved_as, **document.recipe)
-            assert np.array_equal(result.labels, again.labels)
+        if result and not result.afterwards:
+            again = run_on(document.dataset, **document.recipe)
+            assert np.array_equal(result.labels, again.result.labels)
 
     def check(self):
         document, scene, result = self.document, self.user.scene, self.document.current
@@ -125,11 +206,12 @@ class Machine:
 def test_random_use(user, seed):
     machine = Machine(user, seed)
     moves = {"open": 1, "change": 5, "run": 5, "act": 3, "scrub": 2, "select": 1, "look": 3}
-    moves |= {"write": 1, "settle": 5}
+    moves |= {"write": 1, "settle": 6, "edit": 4, "revisit": 4, "undo_all": 1}
     for move in machine.random.choices(list(moves), list(moves.values()), k=STEPS):
         getattr(machine, move)()
         user.qtbot.wait(machine.random.choice([1, 1, 10]))
         machine.check()
+    machine.undo_all()
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF
 from window_support import exported_labels, write_table
 
 from bioclust_gui import cluster
+from bioclust_gui.analysis.analysis import Analysis
 
 
 def nearest(points, centres):
@@ -111,7 +112,7 @@ def test_the_canvas_explains_the_wait_on_first_use(user):
     canvas, document = user.window.canvas, user.document
     convergence = user.tab("convergence")
     document.set_first_use(True)
-    document.adopt(document.dataset, document.source, {"k": 3})
+    document.adopt(Analysis(document.dataset, {"k": 3}), document.source)
     assert canvas.notice.isVisible()
     assert "first use" in canvas.notice.text()
     user.wait()

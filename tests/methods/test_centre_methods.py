@@ -16,7 +16,7 @@ EVEN = np.random.default_rng(0).random((400, 3))
 
 
 def check_against_centres(method, points, outcome):
-    costs = cdist(points, outcome.centres, COSTS[method.name])
+    costs = cdist(points, getattr(outcome, "model", outcome).centres, COSTS[method.name])
     assert np.array_equal(outcome.labels, costs.argmin(axis=1))
     assert outcome.objective == pytest.approx(costs.min(axis=1).sum())
 
@@ -28,10 +28,10 @@ def test_frames_are_the_real_run(method, refine):
     for frame in frames:
         check_against_centres(method, EVEN, frame)
     assert (np.diff([frame.objective for frame in frames]) < 1e-9).all()
-    assert np.array_equal(frames[-1].centres, solution.centres)
+    assert np.array_equal(frames[-1].centres, solution.model.centres)
     assert np.array_equal(frames[-1].labels, solution.labels)
     assert solution.iterations == sum(not frame.caption for frame in frames) - 1
-    assert np.array_equal(solve(method, EVEN, **settings).centres, solution.centres)
+    assert np.array_equal(solve(method, EVEN, **settings).model.centres, solution.model.centres)
 
 
 def test_row_order_changes_no_label_even_with_ties(method):
@@ -50,7 +50,7 @@ def test_automatic_k_equals_running_the_chosen_k(method):
 
 
 def test_the_seed_picks_the_start(method):
-    plain = {"k": 9, **method.restart}
+    plain = {"k": 9, "init": "random", "refine": False}
     assert len({solve(method, EVEN, seed=seed, **plain).objective for seed in range(6)}) > 1
 
 
@@ -96,5 +96,5 @@ def test_rare_rows_among_repeats_are_found(method, settings):
 def test_the_objective_is_in_true_units(method):
     metric = method.metric or "euclidean"
     solution = solve(method, problem_of(EVEN, metric, unit=8.0), k=4)
-    costs = cdist(EVEN * 8, solution.centres * 8, COSTS[method.name])
+    costs = cdist(EVEN * 8, solution.model.centres * 8, COSTS[method.name])
     assert solution.objective == pytest.approx(costs.min(axis=1).sum())

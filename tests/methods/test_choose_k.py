@@ -38,7 +38,7 @@ STRUCTURELESS = {
 
 
 def advise(points, listen=None, **settings):
-    return drain(METHOD.guide(problem_of(points), recipe_of(METHOD, **settings)), listen)
+    return drain(METHOD.scan(problem_of(points), recipe_of(METHOD, **settings)), listen)
 
 
 @pytest.mark.parametrize("name", GROUPED)
@@ -87,7 +87,7 @@ def test_a_sample_is_stated():
 
 def test_a_run_reuses_the_sweep():
     problem, recipe = problem_of(GROUPED["one column"][0]), recipe_of(METHOD)
-    guide, events = drain(METHOD.guide(problem, recipe.replace(k=2))), []
+    guide, events = drain(METHOD.scan(problem, recipe.replace(k=2))), []
     drain(METHOD.run(problem, recipe), events.append)
     assert [event for event in events if isinstance(event, ParameterScan)] == [guide]
 

@@ -55,7 +55,7 @@ def test_the_suggested_eps_separates_irregular_shapes(shape, rows, seed):
 
 def test_the_guide_plots_the_share_of_core_rows():
     points = clumps([(0, 0), (1, 1)], 0.1, 200)
-    (curve,) = drain(METHOD.guide(problem_of(points), Recipe({"min_samples": 5}))).curves
+    (curve,) = drain(METHOD.scan(problem_of(points), Recipe({"min_samples": 5}))).curves
     for eps, share in list(zip(curve.x, curve.y, strict=True))[::30]:
         assert share == pytest.approx(len(DBSCAN(eps).fit(points).core_sample_indices_) / 4)
 

@@ -16,7 +16,7 @@ FIELD = clumps(lattice(6, 6), size=30, spread=0.08)
 def test_by_hand():
     solution = solve(METHOD, [[0], [1], [10], [11], [13]], centres=np.array([[0.0], [1]]))
     assert solution.labels.tolist() == [0, 0, 1, 1, 1]
-    assert solution.centres.ravel() == pytest.approx([0.5, 34 / 3])
+    assert solution.model.centres.ravel() == pytest.approx([0.5, 34 / 3])
     assert (solution.iterations, solution.converged) == (2, True)
     assert solution.objective == pytest.approx(0.5 + 14 / 3)
 
@@ -25,7 +25,7 @@ def test_by_hand():
 @pytest.mark.parametrize("seed", range(4))
 def test_refinement_finds_every_clump_that_a_plain_run_misses(method, seed):
     best = solve(method, FIELD, centres=lattice(6, 6)).objective
-    assert solve(method, FIELD, k=36, seed=seed, **method.restart).objective > 1.1 * best
+    assert solve(method, FIELD, k=36, seed=seed, init="random", refine=False).objective > 1.1 * best
     assert solve(method, FIELD, k=36, seed=seed, init="random").objective == pytest.approx(best)
 
 

@@ -17,16 +17,16 @@ def test_reaches_the_optimum_of_a_small_matrix(k):
     best = min(matrix[list(medoids)].min(axis=0).sum() for medoids in combinations(range(22), k))
     solution = solve(METHOD, problem_from_matrix(matrix), k=k)
     assert solution.objective == pytest.approx(best)
-    assert solution.centres is None
+    assert solution.model.centres is None
 
 
 def test_no_swap_improves_a_plain_run():
     points = np.random.default_rng(0).normal(size=(700, 4))
     matrix = cdist(points, points, "correlation")
     solution = solve(METHOD, problem_of(points, "pearson"), k=6, refine=False)
-    assert np.array_equal(solution.centres, points[solution.medoids])
+    assert np.array_equal(solution.model.centres, points[solution.model.medoids])
     for gone in range(6):
-        rest = matrix[np.delete(solution.medoids, gone)].min(axis=0)
+        rest = matrix[np.delete(solution.model.medoids, gone)].min(axis=0)
         assert np.minimum(matrix, rest).sum(axis=1).min() > solution.objective * (1 - 1e-6)
 
 
@@ -56,7 +56,7 @@ def test_many_rows_are_sampled_and_it_says_so(monkeypatch):
     assert "random sample" in sampled.remarks[0]
     assert "sample" not in whole.remarks[0]
     assert sampled.objective == pytest.approx(whole.objective, rel=0.03)
-    assert np.array_equal(sampled.labels, cdist(points, sampled.centres).argmin(axis=1))
+    assert np.array_equal(sampled.labels, cdist(points, sampled.model.centres).argmin(axis=1))
 
 
 def test_starting_centres_need_coordinates():

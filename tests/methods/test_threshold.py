@@ -18,7 +18,7 @@ THREE = [(0, 0), (1, 1), (1, 0)]
 def test_decimal_ties_equal_the_cut_off(cut_off, link, clusters, explored):
     problem = problem_of(np.indices((30, 30)).reshape(2, -1).T * 0.1)
     if explored:
-        drain(METHOD.guide(problem, threshold_recipe()))
+        drain(METHOD.scan(problem, threshold_recipe()))
     assert drain(METHOD.run(problem, threshold_recipe(cut_off, link))).clusters == clusters
 
 
@@ -35,8 +35,8 @@ def test_the_direct_run_the_cut_and_the_preview_agree(cut_off, min_size):
         threshold_recipe(cut_off, "lt", min_size),
     )
     direct = drain(METHOD.run(problem, recipe))
-    assert not problem.memo
-    preview = drain(METHOD.guide(problem, recipe)).preview(cut_off)
+    assert problem.cache.mst is None
+    preview = drain(METHOD.scan(problem, recipe)).preview(cut_off)
     cut = drain(METHOD.run(problem, recipe))
     assert direct.clusters == cut.clusters == preview.max()
     assert same_partition(direct.labels, cut.labels)
@@ -90,7 +90,7 @@ def test_the_guide_plots_what_a_run_gives():
     solution = drain(METHOD.run(problem, threshold_recipe()), events.append)
     (guide,) = (event for event in events if isinstance(event, ParameterScan))
     counts, shares = guide.curves
-    low, high = guide.stable[0]
+    low, high = guide.stable
     assert counts.x[0] <= low < guide.recommended == solution.resolved["threshold"] < high
     assert counts.y.tolist() == [guide.preview(cut_off).max() for cut_off in counts.x]
     assert (counts.y[-1], shares.y[0], shares.y[-1]) == (1, 0, 100)

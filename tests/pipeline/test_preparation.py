@@ -5,12 +5,14 @@ from sklearn.impute import KNNImputer
 
 from bioclust_gui import InputError, cluster
 from bioclust_gui.core.work import drain
-from bioclust_gui.pipeline.job import open_source, settle
+from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
+from bioclust_gui.pipeline.settings import recipe_for
 
 
 def prepared(data, overrides=None, **settings):
-    return drain(prepare(*settle(drain(open_source(data, overrides or {})), settings)))
+    dataset = drain(open_data(data, overrides or {}))
+    return drain(prepare(dataset, recipe_for(dataset, settings)))
 
 
 @pytest.fixture
@@ -133,3 +135,20 @@ def test_extreme_magnitudes(method, factor):
     found = cluster(values, method, **settings.get(method, {"k": 2}))
     assert found.labels.tolist() == [1, 1, 1, 2, 2]
     assert found.centres[1, 1] / factor == pytest.approx(50)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_tied_variances_keep_the_same_genes_in_any_order(transposed):
+    counts = np.random.default_rng(0).poisson(3, (600, 6))
+    frame = pd.DataFrame(counts, [f"g{at}" for at in range(600)], list("abcdef"))
+    kept = []
+    for rows in (frame, frame[::-1]):
+        found = prepared(rows, {"transpose": transposed}, most_variable=300)
+        kept.append(set(found.columns if transposed else found.dataset.row_names(found.kept)))
+    assert kept[0] == kept[1]
+    assert 300 <= len(kept[0]) < 305
+
+
+def test_a_name_with_a_line_break_in_a_typed_list():
+    frame = pd.DataFrame({"length\n(mm)": [1.5, 2.5], "b": [1.5, 3], "c, d": [1.5, 2]})
+    assert prepared(frame, columns='length\n(mm), "c, d"').columns == ("length\n(mm)", "c, d")

@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from analysis_support import dataset_of, run_on
 from sklearn.metrics import adjusted_rand_score
 
 from bioclust_gui.core.work import drain
 from bioclust_gui.pipeline import summaries
 from bioclust_gui.pipeline.axes import plane_for
-from bioclust_gui.pipeline.job import complete, open_source
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +16,8 @@ def job():
     frame = pd.DataFrame(rng.normal(size=(900, 4)) + 8 * np.eye(4)[groups], columns=list("abcd"))
     frame["kind"] = np.array(["x", "y", "z"])[groups]
     frame.loc[0, ["a", "b"]] = np.nan
-    return frame, *drain(complete(drain(open_source(frame, {})), {"k": 3, "scale": "none"}))
+    run = run_on(dataset_of(frame), k=3, scale="none")
+    return frame, run.result, drain(run.prepared())
 
 
 @pytest.mark.parametrize("seed", range(5))

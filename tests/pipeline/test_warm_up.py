@@ -3,7 +3,8 @@ import sys
 
 AFTER_WARMING_UP = """
 from bioclust_gui.pipeline.examples import EXAMPLES
-from bioclust_gui.pipeline.job import complete
+from bioclust_gui.pipeline.prepare import prepare
+from bioclust_gui.pipeline.settings import recipe_for
 from bioclust_gui.pipeline.run import solve
 from bioclust_gui.pipeline.warm_up import warm_up
 from bioclust_gui.core.work import drain
@@ -12,8 +13,9 @@ from numba.core.dispatcher import Dispatcher
 warm_up()
 Dispatcher.compile = lambda self, signature: print(self.py_func.__name__) or 1 / 0
 for example in EXAMPLES[:-1]:
-    result, prepared = drain(complete(drain(example.open({})), example.settings))
-    drain(solve(prepared, result.recipe, watched=True))
+    dataset = drain(example.open({}))
+    recipe = recipe_for(dataset, example.settings)
+    drain(solve(drain(prepare(dataset, recipe)), recipe, watched=True))
 """
 
 

@@ -9,7 +9,7 @@ from bioclust_gui.compute.jit import bare_kernel, kernel
 from bioclust_gui.compute.neighbours.nearest import nearest_rows
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work
 
 TEXT = "Computing silhouettes"

@@ -12,7 +12,7 @@ from bioclust_gui.compute.centres.rows import WORKING, Rows, sample
 from bioclust_gui.compute.centres.seeding import spread_out
 from bioclust_gui.compute.pca import principal_axes, product
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Work
 
 AXES = 64  # principal axes that are kept

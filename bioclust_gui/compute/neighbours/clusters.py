@@ -14,7 +14,7 @@ from bioclust_gui.compute.neighbours.hierarchy import Hierarchy, arrange
 from bioclust_gui.compute.neighbours.spatial import search_in
 from bioclust_gui.compute.neighbours.union_find import singletons
 from bioclust_gui.core.arrays import Bools, Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Work
 
 _WIDE = 8  # columns

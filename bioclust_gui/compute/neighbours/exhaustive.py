@@ -11,7 +11,7 @@ from bioclust_gui.compute.neighbours.union_find import join, number_sets, single
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Bools, Floats, Ints
-from bioclust_gui.core.problem import Space
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work, silently
 
 _BLOCK_SECONDS = 0.003

@@ -11,7 +11,7 @@ from bioclust_gui.compute.neighbours.nearest import WIDEST, several_nearest
 from bioclust_gui.compute.neighbours.tree import Tree, build, leaves
 from bioclust_gui.compute.neighbours.union_find import number_sets, singletons
 from bioclust_gui.core.arrays import Floats, Ints, read_only
-from bioclust_gui.core.problem import Coordinates, Space
+from bioclust_gui.core.space import Coordinates, Space
 from bioclust_gui.core.work import Work, drain
 
 FEW_ROWS = 400  # up to here, measuring every pair is instant and has far less to compile

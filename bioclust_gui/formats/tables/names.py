@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-ADDED = ("cluster", "cluster_note", "cluster_name", "distance_to_centre", "silhouette", "stability")
+ADDED_TEXTS = ("cluster_note", "cluster_path", "cluster_name")
+ADDED_SCORES = ("distance_to_centre", "silhouette", "stability")
+ADDED = ("cluster", *ADDED_TEXTS, *ADDED_SCORES)
 
 _SUBJECTS = "sample|subject|patient|participant|individual|animal|mouse|specimen|isolate|strain|row"
 # Further right, a column called protein or genes is a measurement.

@@ -79,5 +79,5 @@ class Animation:
         yield Progress("Writing the animation")
         first, *rest = self._frames
         durations = [FRAME_MS] * len(rest) + [PAUSE_MS]
-        with replacing(path, self._replay.plane.prepared.dataset.source.path) as draft:
+        with replacing(path, self._replay.plane.prepared.dataset.inputs) as draft:
             first.save(draft, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -93,7 +93,9 @@ class Canvas(QWidget):
 
     def _follow(self) -> None:
         document, prepared = self._document, self._document.prepared
-        if self._inputs["axes"].differs(prepared and prepared.columns, prepared is None):
+        if self._inputs["axes"].differs(
+            prepared and prepared.columns, prepared and prepared.dataset.numeric
+        ):
             choices = axis_choices(prepared) if prepared else []
             self.x_chooser.offer(choices, 0)
             self.y_chooser.offer(choices, 1)

@@ -58,42 +58,42 @@ def cluster_code(grouping: Grouping, label: int) -> int:
 
 def by_cluster(prepared: Prepared, grouping: Grouping) -> Colouring:
     sizes = grouping.sizes
-    sizeable = int(np.count_nonzero(sizes > LARGEST_STRAY)) if grouping.linked else len(sizes)
+    sizeable = np.flatnonzero(sizes > LARGEST_STRAY * grouping.linked) + 1
     table = np.full(len(sizes) + 2, STRAY, dtype=np.uint8)
-    table[1 : sizeable + 1] = grouping.hues[:sizeable] % HUES
+    table[sizeable] = grouping.hues[sizeable - 1] % HUES
     table[NOISE], table[-1] = UNCLUSTERED, PLAIN  # the last is reached by LEFT_OUT
     labels = prepared.narrowed(grouping.labels)
     codes = table.take(labels)
     special = []
-    if strays := len(sizes) - sizeable:
+    if strays := len(sizes) - len(sizeable):
         special.append((STRAY, counted(strays, "tiny cluster")))
     if noise := np.count_nonzero(labels == NOISE):
         special.append((UNCLUSTERED, f"Noise ({noise:,})"))
     if grouping.border is not None and grouping.border.any():
         codes[prepared.narrowed(grouping.border) & (codes < HUES)] += HOLLOW
         special.append((HOLLOW + int(table[1]) % HUES, "Border"))
-    listed = min(sizeable, MOST_ENTRIES)
+    listed = min(len(sizeable), MOST_ENTRIES)
     entries = [
-        (int(table[label]), f"{grouping.names.get(label) or label} ({sizes[label - 1]:,})")
-        for label in range(1, listed + 1)
+        (int(table[label]), f"{grouping.short(label)} ({sizes[label - 1]:,})")
+        for label in sizeable[:listed].tolist()
     ]
     # With many clusters the key is cut short, and the odd marks most need explaining.
     entries = special + entries if listed > 4 else entries + special
-    return Colouring(codes, "Cluster", tuple(entries), sizeable - listed)
+    return Colouring(codes, "Cluster", tuple(entries), len(sizeable) - listed)
 
 
-def by_centre(labels: Ints, sizes: Ints, final: Grouping | None) -> Colouring:
+def by_centre(labels: Ints, sizes: Ints, hues: Ints, final: Grouping | None) -> Colouring:
     """A moment in a run. Once the result is known, centres go by their final numbers."""
     count = len(sizes) - 1
-    order = (np.arange(count) if final is None else final.hues)[:MOST_ENTRIES].tolist()
-    names = [f"{final.names.get(n) or n} " if final else "" for n in range(1, len(order) + 1)]
+    order = (np.arange(count) if final is None or final.origins is None else final.origins)[
+        :MOST_ENTRIES
+    ].tolist()
+    names = [f"{final.short(n)} " if final else "" for n in range(1, len(order) + 1)]
     entries = tuple(
-        (centre % HUES, f"{name}({sizes[centre]:,})")
+        (int(hues[centre]) % HUES, f"{name}({sizes[centre]:,})")
         for centre, name in zip(order, names, strict=True)
     )
-    codes = (labels if count <= HUES else labels % HUES).astype(np.uint8)
-    if sizes[count]:
-        codes[labels == count] = UNCLUSTERED
+    codes = np.append(hues % HUES, UNCLUSTERED).astype(np.uint8).take(labels)
     return Colouring(codes, "Cluster", entries, count - len(order))
 
 

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QCursor, QGuiApplication, QImage, QPainter
+from PySide6.QtGui import QCursor, QGuiApplication, QPainter
 from PySide6.QtWidgets import QToolTip
 
-from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.analysis.selections import lassoed
+from bioclust_gui.core.arrays import Floats
 from bioclust_gui.gui.canvas.scatter import Scatter
 from bioclust_gui.gui.canvas.scene import Scene
 from bioclust_gui.gui.charts.chart import Mapping
@@ -45,7 +46,7 @@ class Pointer(QObject):
     def _hover(self, position: QPointF | None) -> None:
         self._position = position
         self._rest.start()
-        if self._reach() is not None:
+        if self._radius() is not None:
             self._scatter.redraw()
         if position is not None and self._centre_near(position) is not None:
             self._scatter.view.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -98,27 +99,10 @@ class Pointer(QObject):
         self._lasso.append((position.x(), position.y()))
         if last:
             outline, self._lasso = np.array(self._lasso), []
-            self._document.select(self.rows_inside(outline), add=_held(Modifier.ControlModifier))
+            if scene := self._scatter.shown:
+                gate = lassoed(scene.plane, outline)
+                self._document.select(gate.rows.rows, _held(Modifier.ControlModifier), gate)
         self._scatter.redraw()
-
-    def rows_inside(self, outline: Floats) -> Ints | None:
-        """The input rows in a polygon, looked up in a mask as large as the plot."""
-        from bioclust_gui.compute.raster import MARGIN, locate
-
-        if (scene := self._scatter.shown) is None:
-            return None
-        plane, mapping = scene.plane, self._scatter.mapping
-        width, height = 4 * (int(mapping.width) // 4 + 1), int(mapping.height) + 1
-        mask = QImage(width + 2 * MARGIN, height + 2 * MARGIN, QImage.Format.Format_Grayscale8)
-        mask.fill(0)
-        painter = QPainter(mask)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(Qt.GlobalColor.white)
-        painter.drawPolygon(mapping.polygon(outline).translated(MARGIN, MARGIN))
-        painter.end()
-        pixels = locate(plane.x.values, plane.y.values, mapping.terms, width, height)
-        inside = np.frombuffer(mask.constBits(), dtype=np.uint8).take(pixels) > 0
-        return plane.prepared.input_rows(np.flatnonzero(inside & (pixels >= 0)))
 
     @property
     def can_place(self) -> bool:
@@ -171,8 +155,8 @@ class Pointer(QObject):
         else:
             self._document.change(centres=None, k=None)
 
-    def _reach(self) -> Floats | None:
-        """How far the cut-off reaches along each axis, if the plot shows the clustered space."""
+    def _radius(self) -> Floats | None:
+        """How far the cut-off extends along each axis, if the plot shows the clustered space."""
         scene, document = self._scatter.shown, self._document
         if not scene or not scene.plane.stretch or not document.recipe or not document.ready:
             return None
@@ -185,12 +169,12 @@ class Pointer(QObject):
         ink = self._scatter.theme.ink
         painter.setPen(pen(ink, 1, dashed=True))
         painter.setBrush(translucent(ink, 0.06))
-        reach, scene = self._reach(), self._scatter.shown
+        radius, scene = self._radius(), self._scatter.shown
         if self._lasso:
             painter.drawPolygon(mapping.polygon(np.array(self._lasso)))
-        elif reach is not None and scene and self._position is not None:
+        elif radius is not None and scene and self._position is not None:
             at = mapping.point(self._position.x(), self._position.y())
-            across, up = np.abs(reach * (mapping.x_scale, mapping.y_scale)).clip(0, 5000).tolist()
+            across, up = np.abs(radius * (mapping.x_scale, mapping.y_scale)).clip(0, 5000).tolist()
             if len(scene.plane.prepared.columns) == 1:
                 painter.drawRect(QRectF(at.x() - across, -2, 2 * across, mapping.height + 4))
             elif scene.plane.prepared.settings["metric"] == "manhattan":

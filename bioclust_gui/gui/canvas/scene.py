@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
-from bioclust_gui.core.method import Explanation
 from bioclust_gui.core.result import Result
 from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring
@@ -13,6 +12,7 @@ from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.grouping import Grouping
 from bioclust_gui.gui.state.playback import describe_moment
 from bioclust_gui.gui.state.recording import Recording
+from bioclust_gui.methods.method import Explanation
 from bioclust_gui.pipeline.axes import Plane
 from bioclust_gui.pipeline.run import clustered_centres, clustered_medoids
 
@@ -45,11 +45,11 @@ class Scene:
 
 
 def result_centres(plane: Plane, result: Result) -> Centres | None:
-    if result.iterations is None:
+    if result.origins is None:
         return None
     points = clustered_centres(plane.prepared, result)
     places = plane.place(points, clustered_medoids(plane.prepared, result))
-    return None if places is None else Centres(places, result.origins, points)
+    return None if places is None else Centres(places, result.hues, points)
 
 
 class Replay:
@@ -75,15 +75,15 @@ class Replay:
         stride = -(-(index + 1 - first) * len(places) // MOST_TRAIL_POINTS)
         trails = np.array([*self._places[first : index + 1 : max(stride, 1)], places])
         jumped = entries[reached].jumped if position % 2 != 1 else ()
-        return Centres(places, np.arange(len(places)), entries[index].centres, trails, jumped)
+        return Centres(places, self.recording.hues, entries[index].centres, trails, jumped)
 
     def scene(self, position: float, final: Grouping | None) -> Scene:
         index = (int(position) - 1) // 2
-        if self._shown.differs(index, final):
+        if self._shown.differs(index, final, self.recording.hues):
             self._colouring, self._switched = colouring.plain(self.plane.prepared), None
             if index >= 0:
                 labels, sizes = self.recording.labels(index), self.recording.entries[index].sizes
-                self._colouring = colouring.by_centre(labels, sizes, final)
+                self._colouring = colouring.by_centre(labels, sizes, self.recording.hues, final)
                 self._switched = self.recording.switched(index)
         flash = 1 - 0.65 * min((position - 1) % 2, 1)
         centres, caption = self.centres(position), describe_moment(self.recording, position)

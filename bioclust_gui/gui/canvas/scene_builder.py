@@ -15,6 +15,7 @@ from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.worker import call
+from bioclust_gui.methods.centre_settings import CENTRES
 from bioclust_gui.pipeline.axes import AxisKey, Plane, plane_for
 from bioclust_gui.pipeline.links import drawn_links
 from bioclust_gui.pipeline.prepared import Prepared
@@ -65,7 +66,11 @@ class SceneBuilder(QObject):
         plane, prepared = self._plane, self._document.prepared
         if plane and prepared and plane.prepared.problem is prepared.problem:
             self.scene = self._compose(plane)
-        elif self.scene and self._document.prepared:
+        elif (
+            self.scene
+            and prepared
+            and prepared.dataset.transposed == self.scene.plane.prepared.dataset.transposed
+        ):
             self.scene = replace(self.scene, dimmed=True, caption="")  # its successor is on the way
         else:
             self._plane = self._replay = self.scene = None
@@ -161,7 +166,7 @@ class SceneBuilder(QObject):
         document, prepared = self._document, plane.prepared
         waiting = document.previewing or document.running
         outdated = bool(document.result) and not waiting
-        centres, placed = None, document.recipe and document.recipe.get("centres")
+        centres, placed = None, document.recipe and document.recipe.given(CENTRES)
         if placed and prepared.units and len(placed[0]) == len(prepared.columns):
             points = prepared.units.clustered(np.array(placed))
             if (places := plane.place(points, None)) is not None:

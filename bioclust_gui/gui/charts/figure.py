@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats.atomic import replacing
+from bioclust_gui.formats.atomic import Inputs, replacing
 from bioclust_gui.gui.charts.chart import Chart
 from bioclust_gui.gui.charts.chart_row import ChartRow
 from bioclust_gui.gui.charts.theme import PAPER, Theme
@@ -96,7 +96,7 @@ class Figure(ChartRow):
         self._paint_on(device, self.size())
         return bytes(buffer.data().data())
 
-    def writing(self, path: Path, keep: Path | None) -> Work[None]:
+    def writing(self, path: Path, keep: Inputs) -> Work[None]:
         """Draw now, on the GUI thread, and return the work of encoding and writing."""
         suffix = path.suffix.lower()
         drawn = self.image() if suffix == ".png" else self._vectors(suffix)
@@ -110,7 +110,7 @@ def as_pillow(image: QImage) -> Any:
     return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "RGBX")
 
 
-def _write(drawn: QImage | bytes, dpi: int, path: Path, keep: Path | None) -> Work[None]:
+def _write(drawn: QImage | bytes, dpi: int, path: Path, keep: Inputs) -> Work[None]:
     yield Progress("Writing the figure")
     with replacing(path, keep) as draft:
         if isinstance(drawn, bytes):

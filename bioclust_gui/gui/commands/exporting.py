@@ -1,4 +1,4 @@
-"""Getting results out. Each export is of the result that was on show when it was asked for."""
+"""Getting results out. Each export is of the run that was on show when it was asked for."""
 
 import re
 from collections.abc import Callable
@@ -11,22 +11,27 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from bioclust_gui.analysis.analysis import Analysis
+from bioclust_gui.analysis.command import command_line, saved_command_line
+from bioclust_gui.analysis.edits import whole
+from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.arrays import Bools
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.dialogs.files import ask_to_save
+from bioclust_gui.gui.dialogs.texts import ask
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.gui.widgets.plain import tip
 from bioclust_gui.pipeline import links, report
-from bioclust_gui.pipeline.job import prepared_again
 from bioclust_gui.pipeline.prepared import Prepared
-from bioclust_gui.pipeline.run import with_scores
+from bioclust_gui.pipeline.run import with_scores, with_warning
 
 TEXT_TABLES = {"csv": "Comma-separated table", "tsv": "Tab-separated table"}
 TABLES = TEXT_TABLES | {"xlsx": "Excel workbook"}
+MANY_PAIRS = 500_000
 
 
 def file_stem(document: Document, what: str) -> str:
@@ -39,9 +44,19 @@ def announce(document: Document, path: Path, remark: str = "") -> None:
     document.say(Message(f"Wrote {path}. {remark}".strip()))
 
 
+def _whole(
+    prepared: Prepared | None, run: Run, finding: Callable[[Prepared, Result], Work[Result]]
+) -> Work[Result]:
+    """The result with all the clusters around it, and with something worked out about it."""
+    if run.inside or prepared is None:
+        run = yield from whole(run)
+        prepared = yield from run.prepared()
+    return (yield from finding(prepared, run.result))
+
+
 def _table(
     prepared: Prepared | None,
-    result: Result,
+    run: Run,
     path: Path,
     rows: Bools | None,
     details: bool,
@@ -49,11 +64,11 @@ def _table(
 ) -> Work[int]:
     from bioclust_gui.formats.export import check_table_target, export_table
 
+    check_table_target(run.result.dataset, path)
     if details:
-        check_table_target(result.dataset, path)
-        result = yield from with_scores(prepared or (yield from prepared_again(result)), result)
+        result = yield from _whole(prepared, run, with_scores)
     else:
-        result = replace(result, scores=None)
+        result = replace((yield from whole(run)).result, scores=None)
     positions = None if rows is None else np.flatnonzero(rows)
     return (yield from export_table(result, path, rows=positions, verbatim=verbatim))
 
@@ -64,10 +79,10 @@ def _centres(prepared: Prepared | None, result: Result, path: Path) -> Work[int]
     return (yield from export_centres(result, path))
 
 
-def _analysis(result: Result, path: Path) -> Work[None]:
-    from bioclust_gui.formats.analysis import save
+def _analysis(analysis: Analysis, path: Path) -> Work[None]:
+    from bioclust_gui.analysis.saved.file import save
 
-    return (yield from save(result, path))
+    return (yield from save(analysis, path))
 
 
 class Exporting:
@@ -92,18 +107,29 @@ class Exporting:
     def table(
         self, path: Path, rows: Bools | None = None, details: bool = False, verbatim: bool = False
     ) -> None:
-        document, result = self._document, self._document.current
-        if result is None:
+        document, analysis, run = (
+            self._document,
+            self._document.analysis,
+            self._document.current_run,
+        )
+        if analysis is None or run is None:
             return
+        names = {*run.result.names.values()}
+        other_work = any(
+            each.edits or not names.issuperset(each.result.names.values())
+            for each in analysis.runs
+            if each is not run
+        )
 
         def done(guarded: int) -> None:
-            if rows is None and document.result is result:
+            if rows is None and document.analysis is analysis and not other_work:
                 document.unsaved = False
             remark = f"{counted(guarded, 'cell')} that looked like a formula got an apostrophe."
             announce(document, path, remark if guarded else "")
 
-        work = _table(document.ready, result, path, rows, details, verbatim)
-        document.worker.submit(path, work, done)
+        document.worker.submit(
+            path, _table(document.ready, run, path, rows, details, verbatim), done
+        )
 
     def _ask(self, what: str, kinds: dict[str, str], export: Callable[..., Work[Any]]) -> None:
         document = self._document
@@ -119,7 +145,20 @@ class Exporting:
         self._ask("centres", TABLES, _centres)
 
     def choose_pairs(self) -> None:
-        self._ask("linked pairs", TEXT_TABLES, links.export_pairs)
+        document = self._document
+        proceed = partial(self._ask, "linked pairs", TEXT_TABLES, links.export_pairs)
+
+        def counted_pairs(count: int) -> None:
+            if count < MANY_PAIRS:
+                proceed()
+            else:
+                size = f"about {count * 30 // 10**6} MB"
+                text = f"{count:,} pairs are linked, which makes a file of {size}."
+                ask(self._parent, text, {"Export them…": proceed})
+
+        if document.ready and document.current:
+            work = links.count_pairs(document.ready, document.current)
+            document.worker.submit("pairs", work, counted_pairs)
 
     def choose_representatives(self) -> None:
         self._ask("representatives", {"fasta": "FASTA"}, links.export_representatives)
@@ -131,32 +170,56 @@ class Exporting:
         )
 
     def analysis(self, path: Path, then: Callable[[], None] | None = None) -> None:
-        """A result that is out of date is saved too, with the settings that made it."""
-        document, result = self._document, self._document.result
-        if result is None:
+        document, analysis, opened = self._document, self._document.analysis, self._document.opened
+        if analysis is None:
             return
+        step = document.history.index()
 
         def done(_: None) -> None:
-            if document.result is result:
-                document.unsaved, document.saved_as = False, path
+            if document.opened == opened:
+                document.saved = path, analysis.runs
+                document.unsaved &= document.history.index() != step
             announce(document, path)
             if then:
                 then()
 
-        document.worker.submit(path, _analysis(result, path), done)
+        document.worker.submit(path, _analysis(analysis, path), done)
 
     def _copy(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
         self._document.say(Message(f"Copied: {text}"))
 
+    def with_methods(self, done: Callable[[str], None]) -> None:
+        """Hand over the methods paragraph, once any doubt about the clusters is known."""
+        document = self._document
+        if run := document.current_run:
+            work = _whole(document.ready, run, with_warning)
+            document.worker.submit(
+                "methods", work, lambda found: done(report.methods_paragraph(found))
+            )
+
     def copy_methods(self) -> None:
-        if result := self._document.current:
-            self._copy(report.methods_paragraph(result))
+        self.with_methods(self._copy)
 
     def copy_command(self) -> None:
+        document, run = self._document, self._document.current_run
+        if run is None:
+            return
+        path, runs = document.saved or (None, ())
+        same = [
+            (each.result.labels is run.result.labels and each.result.names == run.result.names)
+            for each in runs
+        ]
         try:
-            if result := self._document.current:
-                self._copy(report.command_line(result, self._document.saved_as))
+            line = command_line(run)
+            if line is None and path and path.exists() and any(same):
+                line = saved_command_line(path, same.index(True) + 1)
         except InputError as error:
+            document.report(error)
+            return
+        if line:
+            self._copy(line)
+        else:
+            text = "One line cannot say all of this run, so the command will name a saved analysis."
             save = partial(self.choose_analysis, self.copy_command)
-            self._document.say(Message(str(error), "warning", "Save analysis…", save))
+            document.say(Message(text, "note", "Save analysis…", save))

@@ -4,55 +4,57 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.analysis.analysis import Analysis
+from bioclust_gui.analysis.job import (
+    Job,
+    is_analysis,
+    opened,
+    settled,
+    with_labels_from,
+    with_sheet,
+)
+from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.dialogs.files import ask_to_open, preferences
 from bioclust_gui.gui.dialogs.load_dialog import LoadDialog, ticked_columns
-from bioclust_gui.gui.state.document import Document, Source
+from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.pipeline.examples import Example
-from bioclust_gui.pipeline.job import ANALYSIS_SUFFIX, open_source, settle
+from bioclust_gui.pipeline.prepared import Prepared
 
 MOST_RECENT = 8
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Request:
-    source: Source
-    overrides: Mapping[str, Any] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    centres_file: Path | None = None
+class Request(Job):
     run: bool = False
     reviewed: bool = False  # whether the user has seen how it is read
     ticks: Mapping[str, bool] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
 
 
-def _load(request: Request) -> Work[tuple[Dataset | Result, dict[str, Any]]]:
-    source, settings = request.source, dict(request.settings)
-    opened: Dataset | Result
-    if isinstance(source, Example):
-        opened = yield from source.open(request.overrides)
+def _load(request: Request) -> Work[tuple[Analysis, tuple[Run, ...]]]:
+    """The analysis to show, and the runs that it had in its file."""
+    if isinstance(request.source, Example):
+        analysis = Analysis((yield from request.source.open(request.overrides)))
     else:
-        opened = yield from open_source(source, request.overrides)
-    if request.ticks and isinstance(opened, Dataset):
-        settings["columns"] = ticked_columns(opened, request.ticks)
-    if request.centres_file:
-        settings["centres"] = settle(opened, settings, request.centres_file)[1]["centres"]
-    return opened, settings
-
-
-def _attached(dataset: Dataset, path: Path) -> Work[Dataset]:
-    from bioclust_gui.formats.attach import attach
-    from bioclust_gui.formats.reading import read
-
-    return attach(dataset, (yield from read(path, {}, needs_numbers=False)))
+        analysis = yield from opened(request)
+    saved = analysis.runs
+    if request.ticks or request.order:
+        columns = ticked_columns(analysis.dataset, request.ticks, request.order)
+        request = replace(request, settings={**request.settings, "columns": columns})
+    if request.apply:
+        analysis, _ = yield from with_labels_from(analysis, request)
+    elif request.clusters_anew:
+        analysis = replace(analysis, settings=(yield from settled(analysis, request)))
+    return analysis, saved
 
 
 def recent_files() -> list[Path]:
@@ -87,8 +89,7 @@ class Opening:
 
     def review(self, request: Request) -> None:
         source = request.source
-        saved = isinstance(source, Path) and source.suffix.lower() == ANALYSIS_SUFFIX
-        if saved or isinstance(source, Example):
+        if is_analysis(source) or isinstance(source, Example):
             self.open(request)
             return
         dialog = LoadDialog(
@@ -96,7 +97,13 @@ class Opening:
         )
         dialog.accepted.connect(
             lambda: self.open(
-                replace(request, overrides=dialog.overrides, ticks=dialog.ticks, reviewed=True)
+                replace(
+                    request,
+                    overrides=dialog.overrides,
+                    ticks=dialog.ticks,
+                    order=dialog.order,
+                    reviewed=True,
+                )
             )
         )
         dialog.open()
@@ -110,11 +117,11 @@ class Opening:
         self.review(self._again())
 
     def transpose(self, transposed: bool) -> None:
-        request = self._again()
-        kept = {name: value for name, value in request.overrides.items() if name != "id_column"}
-        settings = {"method": self._document.settings["method"]}
-        self.open(replace(request, overrides=kept | {"transpose": transposed}, settings=settings))
-        self._document.changed.emit()  # until it has opened, the panel shows what is still so
+        document, analysis = self._document, self._document.analysis
+        if analysis and analysis.dataset.transposed != transposed:
+            done = partial(document.commit, "switch of rows and columns")
+            document.worker.submit("edit", analysis.transposed(), done)
+        document.changed.emit()  # until that is done, the panel shows what is still so
 
     def open(self, request: Request) -> None:
         done, failed = partial(self._adopt, request), partial(self._fail, request)
@@ -122,22 +129,27 @@ class Opening:
             lambda: self._document.worker.submit("open", _load(request), done, failed=failed)
         )
 
-    def _adopt(self, request: Request, loaded: tuple[Dataset | Result, dict[str, Any]]) -> None:
-        document, source, (opened, settings) = self._document, request.source, loaded
-        unseen = isinstance(opened, Dataset) and opened.doubts and not request.reviewed
+    def _adopt(self, request: Request, loaded: tuple[Analysis, tuple[Run, ...]]) -> None:
+        document, source, (analysis, runs) = self._document, request.source, loaded
+        saved, doubts = is_analysis(source), analysis.dataset.doubts
+        unseen = doubts and not saved and not request.reviewed
         if unseen and not request.run and not isinstance(source, Example):
             self.review(request)
             return
         try:
-            document.adopt(opened, source, settings)
+            document.adopt(analysis, None if saved else source)
         except InputError as error:
-            document.adopt(opened, source, {})
+            plain = (
+                analysis.showing(analysis.run) if analysis.run else replace(analysis, settings={})
+            )
+            document.adopt(plain, None if saved else source)
             document.report(error)
             return
+        document.saved = (source, runs) if saved else None
         if isinstance(source, Example) and not request.overrides:
             document.say(Message(source.introduction))
-        elif unseen and isinstance(opened, Dataset):
-            document.say(Message(" ".join(opened.doubts), "note", "Review…", self.review_again))
+        elif unseen:
+            document.say(Message(" ".join(doubts), "note", "Review…", self.review_again))
         if isinstance(source, Path):
             paths = dict.fromkeys([source.absolute(), *recent_files()])
             preferences().setValue("recent", [str(path) for path in paths][:MOST_RECENT])
@@ -150,6 +162,7 @@ class Opening:
             isinstance(error, InputError)
             and error.setting
             and not isinstance(request.source, Example)
+            and not is_analysis(request.source)
         ):
             review = partial(self.review, request)
             self._document.say(Message(str(error), "error", "Choose how to read it…", review))
@@ -162,14 +175,41 @@ class Opening:
         ask_to_open(self._parent, "Attach a sample sheet", self.attach)
 
     def attach(self, path: Path) -> None:
-        document, dataset = self._document, self._document.dataset
-        assert dataset is not None
+        document, analysis = self._document, self._document.analysis
+        assert analysis is not None
 
-        def done(joined: Dataset) -> None:
-            document.annotate(joined)
-            document.say(Message(" ".join(joined.notes[len(dataset.notes) :])))
+        def done(joined: Analysis) -> None:
+            document.unsaved = True
+            document.commit("sample sheet", joined)
+            document.say(Message(" ".join(joined.dataset.notes[len(analysis.dataset.notes) :])))
+
+        self._change(with_sheet(analysis, path), done)
+
+    def choose_saved_labels(self) -> None:
+        ask_to_open(self._parent, "Label these data with a saved analysis", self.label_with)
+
+    def label_with(self, path: Path) -> None:
+        document, analysis = self._document, self._document.analysis
+        assert analysis is not None
+
+        def done(found: tuple[Analysis, Prepared]) -> None:
+            document.commit("labelling", found[0])
+            document.runner.offer(found[1])
+            if result := document.current:
+                links = sum(
+                    note.count for note in result.row_notes if note.text.startswith("links cl")
+                )
+                bridges = f" Rows that link two saved clusters, as the export notes: {links:,}."
+                document.say(Message(result.afterwards[0] + bridges * bool(links)))
+
+        self._change(with_labels_from(analysis, Job(None, apply=path)), done)
+
+    def _change(self, work: Work[T], done: Callable[[T], None]) -> None:
+        """A remedy would be for the other file, so only the error's words are shown."""
+        document = self._document
 
         def failed(error: Exception) -> None:
             document.report(InputError(str(error)) if isinstance(error, InputError) else error)
 
-        document.worker.submit("attach", _attached(dataset, path), done, failed=failed)
+        document.cancel_run()
+        document.worker.submit("edit", work, done, failed=failed)

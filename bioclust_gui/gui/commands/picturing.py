@@ -59,7 +59,7 @@ class Picturing:
             document.report(InputError(f"The name {path.name} must end in .png, .pdf or .svg."))
         elif plot.has_figure and document.dataset:
             with Figure(plot.figure, self._paper) as figure:
-                work = figure.writing(path, document.dataset.source.path)
+                work = figure.writing(path, document.dataset.inputs)
             document.worker.submit(path, work, lambda _: announce(document, path))
 
     def copy(self, plot: Plot | None) -> None:

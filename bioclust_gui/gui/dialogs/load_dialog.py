@@ -47,6 +47,7 @@ class LoadDialog(QDialog):
         self.setWindowTitle(f"Open {source.name if isinstance(source, Path) else 'pasted cells'}")
         self.overrides = dict(overrides)
         self.ticks = dict(ticks)  # only the user's changes, since a preview may not see all columns
+        self.order: tuple[str, ...] = ()  # of the ticked columns, if the user changed it
         self.dataset: Dataset | None = None
         self._worker, self._source = worker, source
         self._sheets: tuple[str, ...] = ()
@@ -98,7 +99,7 @@ class LoadDialog(QDialog):
     def override(self, changes: Mapping[str, Any]) -> None:
         merged = self.overrides | dict(changes)
         if changes.keys() - {"id_column"}:  # the columns may now be others
-            self.ticks = {}
+            self.ticks, self.order = {}, ()
             merged.pop("id_column", None)
         self.overrides = {
             name: value for name, value in merged.items() if value != IMPORTS[name].default
@@ -183,6 +184,7 @@ class LoadDialog(QDialog):
 
     def _choose(self, names: tuple[str, ...]) -> None:
         changed = self._clustered.symmetric_difference(names)
+        self.order = self.order if changed else names
         self.ticks |= {name: name not in self._clustered for name in changed}
         self._show_roles()
 
@@ -197,6 +199,9 @@ class LoadDialog(QDialog):
             self.override({"id_column": "" if name == self.dataset.id_column else name})
 
 
-def ticked_columns(dataset: Dataset, ticks: Mapping[str, bool]) -> tuple[str, ...]:
-    features = set(dataset.features)
-    return tuple(name for name in dataset.numeric if ticks.get(name, name in features))
+def ticked_columns(
+    dataset: Dataset, ticks: Mapping[str, bool], order: tuple[str, ...] = ()
+) -> tuple[str, ...]:
+    features, place = set(dataset.features), {name: at for at, name in enumerate(order)}
+    ticked = (name for name in dataset.numeric if ticks.get(name, name in features))
+    return tuple(sorted(ticked, key=lambda name: place.get(name, len(place))))

@@ -2,8 +2,9 @@
 
 import platform
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from importlib import resources
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -18,7 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from bioclust_gui.core import VERSION
+from bioclust_gui.gui.widgets.chooser import Chooser
+from bioclust_gui.gui.widgets.layouts import column
+from bioclust_gui.gui.widgets.plain import plain_label
 
+T = TypeVar("T")
 Standard = QMessageBox.StandardButton
 
 
@@ -69,14 +74,42 @@ def ask_for_text(parent: QWidget, title: str, prompt: str, given: Callable[[str]
     dialog.show()
 
 
-def ask_before_losing(
-    parent: QWidget, text: str, discard: Callable[[], None], save: Callable[[], None] | None
+def ask_for_choice(
+    parent: QWidget,
+    title: str,
+    prompt: str,
+    choices: Sequence[tuple[str, T]],
+    chosen: Callable[[T], None],
 ) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    chooser = Chooser(prompt)
+    chooser.setMinimumContentsLength(24)
+    chooser.offer(choices)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.addButton(title, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(plain_label(prompt), chooser, 6, buttons, margins=(12, 12, 12, 12)))
+    dialog.accepted.connect(lambda: chosen(chooser.value))
+    dialog.open()
+
+
+def ask(
+    parent: QWidget,
+    text: str,
+    answers: Mapping[str, Callable[[], None]],
+    otherwise: Callable[[], None] = lambda: None,
+) -> None:
+    """A question with Cancel and the given answers, by their buttons' words."""
     box = QMessageBox(QMessageBox.Icon.Question, "BioClust", text, Standard.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     roles = QMessageBox.ButtonRole
-    answers = {box.addButton("Discard", roles.DestructiveRole): discard}
-    if save:
-        answers[box.addButton("Save analysis…", roles.AcceptRole)] = save
-    box.finished.connect(lambda: answers.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
+    acts: dict[object, Callable[[], None]] = {
+        box.addButton(words, roles.DestructiveRole if words == "Discard" else roles.AcceptRole): act
+        for words, act in answers.items()
+    }
+    box.finished.connect(lambda: acts.get(box.clickedButton(), otherwise)())
     box.open()

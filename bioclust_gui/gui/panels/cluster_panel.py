@@ -4,16 +4,18 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from bioclust_gui.analysis.run import inside_of
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.result import NOISE
 from bioclust_gui.core.wording import counted
 from bioclust_gui.gui.canvas.colouring import cluster_code, marks_for
 from bioclust_gui.gui.charts.marks import sprite
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
+from bioclust_gui.gui.panels.run_list import RunList
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.link_explainer import LinkExplainer
@@ -30,11 +32,15 @@ def swatch(code: int, theme: Theme) -> QPixmap:
     return pixmap
 
 
-def figure(value: float) -> str:
+def figure(value: float, scale: float = 0) -> str:
+    """A value that is negligible beside the scale of its column is only rounding."""
+    value = 0 if abs(value) < 1e-12 * scale else value
     return "" if value != value else f"{value:,.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}"
 
 
 class ClusterPanel(QWidget):
+    menu_wanted = Signal()
+
     def __init__(self, document: Document, explainer: LinkExplainer) -> None:
         super().__init__()
         self._document = document
@@ -43,7 +49,7 @@ class ClusterPanel(QWidget):
         self.title = heading("Clusters")
         self.clusters = Table("Clusters")
         self.clusters.setToolTip(
-            tip("Click a cluster to select its rows, double-click to name it.")
+            tip("Click a cluster to select it, double-click to name it, right-click for more.")
         )
         self.subject = heading("")
         self.about = plain_label(quiet=True)
@@ -59,11 +65,21 @@ class ClusterPanel(QWidget):
         self.bridge = button(
             "Find a thin bridge", "Look for a few rows that hold two large parts of it together."
         )
+        self.outside = button(
+            "‹ All clusters", "Show these parts among the other clusters.", role="link"
+        )
+        self.runs = RunList(document)
         details = self.subject, self.about, (self.centre, 100), None, self.bridge, self.score
-        self.setLayout(column(self.title, self.clusters, *details, margins=(8, 8, 10, 8)))
+        self.setLayout(
+            column(
+                self.outside, self.title, self.clusters, *details, self.runs, margins=(8, 8, 10, 8)
+            )
+        )
         self.setMinimumWidth(240)
 
         self.clusters.picked.connect(self._pick)
+        self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.clusters.customContextMenuRequested.connect(self._point_at)
         self.score.clicked.connect(document.score)
         self.bridge.clicked.connect(lambda: explainer.find_bridge(self.label))
         document.changed.connect(self._follow)
@@ -73,13 +89,20 @@ class ClusterPanel(QWidget):
         return row + 1 if grouping and row < len(grouping.sizes) else NOISE
 
     def _pick(self, index: QModelIndex) -> None:
-        document, label = self._document, self._label_at(index.row())
-        if document.grouping:
-            members = document.grouping.labels == label
-            again = document.selection is not None and np.array_equal(members, document.selection)
-            self.label = label or self.label
-            add = bool(QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier)
-            document.select(None if again else members, add)
+        label = self._label_at(index.row())
+        self.label = label or self.label
+        add = bool(QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier)
+        self._document.select_cluster(label, add)
+
+    def _point_at(self, place: QPoint) -> None:
+        index, result = self.clusters.indexAt(place), self._document.current
+        if index.isValid() and result:
+            if result.number(self._label_at(index.row())) not in self._document.selected_clusters:
+                self._pick(index)
+            self.menu_wanted.emit()
+
+    def rename(self) -> None:
+        self.clusters.edit(self.clusters.model().index(self.label - 1, 0))
 
     def _follow(self) -> None:
         document = self._document
@@ -92,6 +115,9 @@ class ClusterPanel(QWidget):
         self.clusters.setEnabled(fresh)
         self.clusters.viewport().update()
         count = counted(len(grouping.sizes), "cluster") if grouping else "Clusters"
+        inside = document.recipe and inside_of(document.recipe)
+        self.outside.setVisible(bool(inside))
+        count += f" inside {inside.paths}" if inside and fresh else ""
         self.title.setText(count if fresh or not grouping else f"{count}, out of date")
         connectivity = bool(document.method and document.method.connectivity)
         self.bridge.setVisible(bool(result and result.clusters) and connectivity)
@@ -113,15 +139,19 @@ class ClusterPanel(QWidget):
             label = row + 1 if row < len(grouping.sizes) else NOISE
             size = int(grouping.sizes[row]) if label else noise
             if role == Role.DisplayRole:
-                name = f"{label}  {grouping.names.get(label, '')}" if label else "Noise"
+                name = f"{grouping.path(label)}  {grouping.name(label)}" if label else "Noise"
                 share = f"{size / total:.0%}" if size >= total / 100 else "<1%"
                 return (name, f"{size:,}", share)[column]
             if role == Role.EditRole:
-                return grouping.names.get(label, "")
+                return grouping.name(label)
             if role == Role.DecorationRole and column == 0:
                 return swatch(cluster_code(grouping, label), screen_theme())
-            if role == Role.BackgroundRole and label == self.label:
-                return self.clusters.highlight()
+            if role == Role.BackgroundRole:
+                selected, result = document.selected_clusters, document.current
+                chosen = (
+                    result.number(label) in selected if result and selected else label == self.label
+                )
+                return self.clusters.highlight() if chosen else None
             return RIGHT if role == Role.TextAlignmentRole and column else None
 
         def rename(row: int, name: str) -> None:
@@ -131,7 +161,7 @@ class ClusterPanel(QWidget):
         rows = len(grouping.sizes) + bool(noise)
         self.clusters.fill(rows, ("Cluster", "Rows", "Share"), cell, rename)
         self.clusters.fit_columns(("", f"{total:,}"), stretch_first=True)
-        self.clusters.fit_height(9 if document.dataset and document.dataset.kind == "table" else 18)
+        self.clusters.fit_height(8 if document.dataset and document.dataset.kind == "table" else 18)
 
     def _describe(self) -> None:
         document, label = self._document, self.label
@@ -155,7 +185,8 @@ class ClusterPanel(QWidget):
             silhouette, jaccard = scores.cluster_silhouette, scores.cluster_jaccard
             lines.append(
                 f"Mean silhouette {silhouette[label - 1]:.2f} (1 is well apart, 0 overlapping). "
-                f"Stability {jaccard[label - 1]:.2f} (1 is found again in every resample)."
+                + f"Stability {jaccard[label - 1]:.2f} (1 is found again in every resample)."
+                * (not np.isnan(jaccard[label - 1]))
             )
             self.about.setToolTip(tip(" ".join(scores.remarks)))
         if result.centres is not None and prepared:
@@ -171,14 +202,22 @@ class ClusterPanel(QWidget):
         if result is None or result.centres is None:
             return
         order, centre = np.argsort(-np.abs(differences)), result.centres[self.label - 1]
+        prepared = self._document.ready
+        scales = np.abs(result.centres[:1000]).max(axis=0)
+        if prepared and prepared.units and prepared.problem.points is not None:
+            scales = np.abs(prepared.units.restored(prepared.problem.points[:100])).max(axis=0)
 
         def cell(row: int, column: int, role: int) -> Any:
             if role == Role.DisplayRole:
                 at = order[row]
-                return (result.columns[at], figure(centre[at]), f"{differences[at]:+.1f} SD")[
-                    column
-                ]
+                return (
+                    result.columns[at],
+                    figure(centre[at], scales[at]),
+                    f"{differences[at]:+.1f} SD",
+                )[column]
             return RIGHT if role == Role.TextAlignmentRole and column else None
 
         self.centre.fill(len(order), ("Column", "Centre", "vs rest"), cell)
-        self.centre.fit_columns(("", max(map(figure, centre[:50]), key=len), "+0.0 SD"), True)
+        self.centre.fit_columns(
+            ("", max(map(figure, centre[:50], scales), key=len), "+0.0 SD"), True
+        )

@@ -9,7 +9,6 @@ from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import describe, plain_label
-from bioclust_gui.pipeline.settings import PARAMETERS
 
 NOTCHES = 1000
 
@@ -48,12 +47,12 @@ class CutOffBar(QWidget):
 
     def _follow(self) -> None:
         document = self._document
-        connectivity = document.method and document.method.connectivity
-        self.setVisible(bool(connectivity))
-        if not connectivity:
+        parameter = document.method and document.method.cut_off
+        self.setVisible(bool(parameter))
+        if not parameter:
             return
         scale, value = self._scale(), self._scanner.value
-        self.name.setText(PARAMETERS[connectivity.setting].label)
+        self.name.setText(parameter.label)
         self.value.setText("" if value is None else f"{value:.4g}")
         self.slider.setEnabled(scale is not None)
         if scale is None or value is None or self.slider.isSliderDown():

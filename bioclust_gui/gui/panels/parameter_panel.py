@@ -1,5 +1,6 @@
 """The data that go in and the method's settings, built from their declarations."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -12,6 +13,7 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import counted
+from bioclust_gui.gui.panels.filter_list import FilterList
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.widgets.column_list import ColumnList
@@ -22,17 +24,17 @@ from bioclust_gui.methods import METHODS
 from bioclust_gui.metrics import METRICS, offered
 from bioclust_gui.pipeline.columns import chosen_columns
 from bioclust_gui.pipeline.settings import (
-    COLUMNS,
     EXPRESSION_PATTERNS,
     METHOD,
     METRIC,
-    PARAMETERS,
-    PREPARATION,
+    method_of,
+    parameters_of,
     unsuitable,
 )
+from bioclust_gui.preparation.settings import COLUMNS, PREPARATION, SCALE, TRANSFORM, WHERE
 
 LABEL_WIDTH = 92
-DIRECTION = Parameter(
+DIRECTION = Parameter[str](
     "direction",
     "Cluster the",
     "Group the file's rows (such as genes) or its columns (such as samples).",
@@ -51,12 +53,13 @@ class ParameterPanel(QWidget):
         super().__init__()
         self._document = document
         self._inputs = {
-            name: ChangeDetector() for name in ("dataset", "forms", "columns", "values")
+            name: ChangeDetector() for name in ("dataset", "forms", "columns", "values", "filters")
         }
         self.name = heading("")
         self.summary = plain_label(quiet=True)
         self.notes = button("", "What BioClust did while reading the file.", role="link")
         self.columns = ColumnList()
+        self.filters = FilterList()
         self.preset = button(
             "Prepare for expression patterns",
             "Counts per million, log2, the 2,000 most variable genes, and z-scores for each gene.",
@@ -88,7 +91,15 @@ class ParameterPanel(QWidget):
         return next(form.fields[name] for form in self._forms if name in form.fields)
 
     def _arrange(self) -> None:
-        data = self.name, self.notes, self.columns, self.data_form, self.summary, self.preset
+        data = (
+            self.name,
+            self.notes,
+            self.columns,
+            self.data_form,
+            self.filters,
+            self.summary,
+            self.preset,
+        )
         method = (
             heading("Clustering"),
             self.method_form,
@@ -110,18 +121,25 @@ class ParameterPanel(QWidget):
 
     def _edit(self, name: str, value: Any) -> None:
         document = self._document
-        result, connectivity = document.result, document.method and document.method.connectivity
+        result, cut_off = document.result, document.method and document.method.cut_off
         if name == DIRECTION.name:
             self._inputs["values"].forget()
             self.transpose_wanted.emit(value == "columns")
-        elif result and connectivity and name == connectivity.setting and name in result.settings:
+        elif result and cut_off and name == cut_off.name and name in result.settings:
             document.adjust(name, value)
         else:
             document.change(**{name: value})
 
     def _choose_columns(self, names: tuple[str, ...]) -> None:
-        dataset = self._document.dataset
-        self._document.change(columns=None if dataset and names == dataset.features else names)
+        document, dataset, result = self._document, self._document.dataset, self._document.current
+        document.change(columns=None if dataset and names == dataset.features else names)
+        if (
+            result
+            and not result.afterwards
+            and not document.current
+            and {*names} == {*result.columns}
+        ):
+            document.run(animate=False)  # only their order has changed
 
     def _prepare_for_patterns(self) -> None:
         dataset = self._document.dataset
@@ -139,13 +157,17 @@ class ParameterPanel(QWidget):
             self.notes.setText(f"{counted(len(dataset.notes), 'note')} on how it was read")
             self.notes.setVisible(bool(dataset.notes))
             self.columns.setVisible(dataset.kind == "table")
-        if self._inputs["columns"].differs(dataset, asked := document.settings.get("columns")):
+        if self._inputs["columns"].differs(
+            dataset, asked := COLUMNS.check(document.settings.get("columns"))
+        ):
             try:
                 ticked = chosen_columns(dataset, asked)
             except InputError:
                 ticked = ()
             self.columns.offer(dataset.numeric, ticked)
             self.columns.fit_height(7)
+        if self._inputs["filters"].differs(filters := recipe.given(WHERE) or ()):
+            self.filters.offer(filters)
         transform = prepared and prepared.settings.get("transform")
         if self._inputs["forms"].differs(dataset, tuple(recipe), recipe["method"], transform):
             self._offer(dataset, recipe, transform == "arcsinh")
@@ -153,11 +175,17 @@ class ParameterPanel(QWidget):
             self._show_values(dataset, recipe)
 
     def _offer(self, dataset: Dataset, recipe: Recipe, with_cofactor: bool) -> None:
-        method = METHODS[recipe["method"]]
-        hidden = {METHOD.name, METRIC.name, COLUMNS.name, *(() if with_cofactor else ["cofactor"])}
-        parameters = [PARAMETERS[name] for name in recipe if name not in hidden]
+        method = method_of(recipe)
+        hidden = {
+            METHOD.name,
+            METRIC.name,
+            COLUMNS.name,
+            WHERE.name,
+            *(() if with_cofactor else ["cofactor"]),
+        }
+        parameters = [each for name, each in parameters_of(recipe).items() if name not in hidden]
         basic = [parameter for parameter in parameters if not parameter.advanced]
-        direction = [DIRECTION] if dataset.kind == "table" and self._document.source else []
+        direction = [DIRECTION] if dataset.kind == "table" else []
         metrics = tuple(Choice(each.name, each.label, each.help) for each in offered(dataset))
         distance = []
         if metrics and not method.metric:
@@ -181,20 +209,24 @@ class ParameterPanel(QWidget):
         prepared, result = document.ready, document.current
         values = {**document.settings, "metric": recipe["metric"]}
         values[DIRECTION.name] = "columns" if dataset.transposed else "rows"
-        resolved = result.settings if result else prepared.foreseen if prepared else {}
+        resolved: Mapping[str, Any] = (
+            result.settings if result else prepared.foreseen if prepared else {}
+        )
         for form in self._forms:
             form.show_values(values, resolved)
         self.summary.setText(prepared.summary if prepared else counted(dataset.rows, "row"))
         if prepared:
-            self.preset.setVisible(prepared.counts and not recipe["per_million"])
+            self.preset.setVisible(
+                prepared.settings.get("transform") == "log2" and not recipe["per_million"]
+            )
         elif dataset.kind != "table" or not document.prepared:
             self.preset.hide()
-        method = METHODS[recipe["method"]]
+        method = method_of(recipe)
         hint = method.help
         if not method.metric and recipe["metric"] in METRICS:
-            self.field("metric").setToolTip(tip(METRICS[recipe["metric"]].help))
-        if method.connectivity and prepared and prepared.units:
-            transform = prepared.settings["transform"]
+            self.field("metric").setToolTip(tip(METRICS[recipe[METRIC]].help))
+        if method.cut_off and prepared and prepared.units:
+            transform = prepared.settings[TRANSFORM]
             own = "the data's own units" if transform == "none" else f"{transform} units"
-            hint += f" Distances are measured on {UNITS.get(prepared.settings['scale'], own)}."
+            hint += f" Distances are measured on {UNITS.get(prepared.settings[SCALE], own)}."
         self.hint.setText(str(document.mistake or hint))

@@ -47,14 +47,12 @@ class PlayerBar(QWidget):
         self.last.clicked.connect(playback.skip_to_end)
         self.slider.valueChanged.connect(lambda value: playback.seek(value / NOTCHES))
         self.speed.activated.connect(lambda: setattr(playback, "speed", self.speed.value))
-        self.restart.clicked.connect(document.restart)
         playback.moved.connect(self._show_moment)
         document.changed.connect(self._follow)
 
     def _follow(self) -> None:
         method = self._document.method
-        self.setVisible(bool(method and not method.connectivity))
-        self.restart.setVisible(bool(method and method.restart is not None))
+        self.setVisible(bool(method and method.iteration))
         self._show_moment()
 
     def _show_moment(self) -> None:

@@ -1,6 +1,5 @@
-"""The data, the settings and the result. It changes on the GUI thread only."""
+"""The analysis on show, its history and the selection. It changes on the GUI thread only."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -10,130 +9,186 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from bioclust_gui.analysis.analysis import Analysis
+from bioclust_gui.analysis.edits import renamed
+from bioclust_gui.analysis.run import InClusters, Run, inside_of
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.method import Method
-from bioclust_gui.core.parameter_scan import ParameterScan
-from bioclust_gui.core.parameters import AUTO
+from bioclust_gui.core.filters import Filter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
-from bioclust_gui.gui.state.grouping import Grouping, grouping_of, linked_grouping
-from bioclust_gui.gui.state.message import Message
+from bioclust_gui.gui.state.grouping import Grouping, grouping_of, previewed
+from bioclust_gui.gui.state.history import History, Kind
+from bioclust_gui.gui.state.message import Message, about_error, about_run
 from bioclust_gui.gui.state.playback import Playback
-from bioclust_gui.gui.state.recording import Recording, recorded
+from bioclust_gui.gui.state.runner import Finished, Runner
 from bioclust_gui.gui.state.worker import Worker
-from bioclust_gui.methods import METHODS
+from bioclust_gui.methods.method import Method
 from bioclust_gui.pipeline.examples import Example
-from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.prepared import Prepared
-from bioclust_gui.pipeline.run import solve, with_scores
-from bioclust_gui.pipeline.settings import answers, preparation_part, recipe_for, separate
+from bioclust_gui.pipeline.run import with_scores
+from bioclust_gui.pipeline.settings import (
+    answers,
+    changed_settings,
+    method_of,
+    recipe_for,
+    shown_units,
+)
 
 Source = Path | bytes | Example
 COSTLY_RUN = 20.0  # seconds
+UNSTOPPED = ("plane", "recovery")  # jobs that Cancel leaves alone
 
 
 class Document(QObject):
     changed = Signal()
     crashed = Signal(object)
-    guided = Signal(object)  # a run has worked out some of its ParameterScan on the way
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.worker = Worker(self)
-        self.worker.failure.connect(self.report)
-        self.playback = Playback(self)
+        self.worker, self.playback, self.history = Worker(self), Playback(self), History(self)
+        self.runner = Runner(self, self.worker, self.playback)
         self.source: Source | None = None  # None for a saved analysis, which is not read again
-        self.dataset: Dataset | None = None
-        self.settings: dict[str, Any] = {}  # as typed, for all methods
+        self.analysis: Analysis | None = None
+        self.opened = 0  # how many times other data have taken its place
         self.recipe: Recipe | None = None  # the last one that was valid
         self.mistake: InputError | None = None  # why the settings as typed make no recipe
-        self.prepared: Prepared | None = None
-        self.result: Result | None = None  # may be out of date: see `current`
         self.grouping: Grouping | None = None  # of the result, or of a cut-off being dragged
         self.previewing = False
         self.first_use = False  # whether kernels are still being compiled after an install
         self.selection: Bools | None = None
+        self.selected_as: Filter | None = None  # the gate or clusters that the selection is
         self.message: Message | None = None
         self.unsaved = False  # whether there is work that pressing Run would not bring back
-        self.saved_as: Path | None = None
-        self._run_wanted: bool | None = None  # whether to animate a run that waits for its data
-        self._preparing: Recipe | None = None
-        self._before_restart: dict[str, Any] = {}
+        self.saved: tuple[Path, tuple[Run, ...]] | None = None  # a file, and the runs in it
+        self._usual: dict[str, Any] = {}  # settings that come back after a run for one look
+        self._trial: Run | None = None  # made by a slider, and replaced by its next move
+        self._trying = False
+        self.worker.failure.connect(self.report)
+        self.history.moved.connect(self._go_to)
+        self.runner.changed.connect(self.changed)
+        self.runner.finished.connect(self._take_run)
+        self.runner.failed.connect(self._give_up)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.analysis.dataset if self.analysis else None
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.analysis.settings if self.analysis else {}
 
     @property
     def method(self) -> Method | None:
-        return METHODS[self.recipe["method"]] if self.recipe else None
+        return method_of(self.recipe) if self.recipe else None
 
     @property
-    def running(self) -> bool:
-        return self._run_wanted is not None or "run" in self.worker.jobs
+    def result(self) -> Result | None:
+        """That of the run on show, which may be out of date: see `current`."""
+        return self.analysis.run.result if self.analysis and self.analysis.run else None
+
+    @property
+    def current_run(self) -> Run | None:
+        """The run on show, if it is the one that the settings on screen give."""
+        run = self.analysis and self.analysis.run
+        if not run or not self.recipe or self.mistake or self.running or self.previewing:
+            return None
+        return run if answers(run.result, self.recipe) else None
 
     @property
     def current(self) -> Result | None:
-        """The result, if it is the one that the settings on screen give."""
-        if not self.result or not self.recipe or self.mistake or self.running or self.previewing:
-            return None
-        return self.result if answers(self.result, self.recipe) else None
+        return run.result if (run := self.current_run) else None
+
+    @property
+    def running(self) -> bool:
+        return self.runner.running
+
+    @property
+    def prepared(self) -> Prepared | None:
+        return self.runner.prepared
 
     @property
     def ready(self) -> Prepared | None:
         """The prepared data, if they are the ones that the settings on screen give."""
-        fits = self.prepared and self.recipe and self.prepared.serves(self.recipe)
-        return self.prepared if fits else None
+        return self.runner.ready
 
     def set_first_use(self, compiling: bool) -> None:
         self.first_use = compiling
         self.changed.emit()
 
-    def adopt(
-        self, opened: Dataset | Result, source: Source | None, settings: Mapping[str, Any]
-    ) -> None:
+    def adopt(self, analysis: Analysis, source: Source | None) -> None:
         """Replace everything with newly opened data or a saved analysis."""
-        saved = opened if isinstance(opened, Result) else None
-        dataset = opened.dataset if isinstance(opened, Result) else opened
-        given = {**(saved.recipe if saved else {}), **settings}
-        recipe = recipe_for(dataset, given)
-        self._stop_run()
-        self.worker.cancel("prepare", "scores", "attach")
-        self.source, self.dataset = None if saved else source, dataset
-        self.settings = given | {"method": recipe["method"]}
-        self.prepared = self.selection = self.message = self._preparing = None
-        self.result, self.grouping = saved, grouping_of(saved) if saved else None
-        self.unsaved, self._before_restart = False, {}
-        self.saved_as = source if saved and isinstance(source, Path) else None
-        self.change()
+        recipe = recipe_for(analysis.dataset, analysis.settings)
+        self.runner.reset()
+        self.worker.cancel("scores", "edit")
+        self.history.clear()
+        self.opened += 1
+        self.analysis = self.selection = self.selected_as = self.message = None
+        self.source, self.saved, self.unsaved, self._usual, self._trial = (
+            source,
+            None,
+            False,
+            {},
+            None,
+        )
+        self._show(replace(analysis, settings={**analysis.settings, "method": recipe["method"]}))
 
-    def change(self, **changes: Any) -> None:
-        """Take settings as the user typed them. Whatever no longer fits is stopped."""
-        assert self.dataset is not None
-        earlier = self.recipe
-        if self.method and {self.method.parameters[0].name, "columns"} & changes.keys():
-            self.settings["centres"] = None  # placed for another k or other columns
-        if self._before_restart:  # a random start is for one look, and must not weaken later runs
-            self.settings |= self._before_restart
-            self._before_restart, self.message = {}, None
-        self.settings |= changes
+    def commit(self, text: str, analysis: Analysis, kind: Kind = "edit") -> None:
+        """Change the analysis, as one step that can be undone."""
+        assert self.analysis is not None
+        self.history.record(text, kind, self.analysis, analysis)
+        self._show(analysis)
+
+    def _go_to(self, analysis: Analysis) -> None:
+        self._usual, self.message = {}, None
+        self.unsaved |= any(run.handmade for run in analysis.runs)
+        self.runner.stop()
+        self._show(analysis)
+
+    def _show(self, analysis: Analysis) -> None:
+        before, result = self.dataset, self.result
+        recipe, mistake = self.recipe, None
         try:
-            self.recipe, self.mistake = recipe_for(self.dataset, separate(self.settings)[1]), None
+            recipe = recipe_for(analysis.dataset, analysis.settings)
         except InputError as error:
-            self.mistake = error
-        if self.mistake or self.recipe != earlier:
-            self._stop_run()
+            mistake = error
+        turned = before is not None and before.transposed != analysis.dataset.transposed
+        other = mistake or recipe != self.recipe or turned
+        self.worker.cancel("edit")
+        if other:
+            self.runner.stop()  # first, since those who watch it look at the document
+        self.analysis, self.recipe, self.mistake = analysis, recipe, mistake
+        if turned:
+            self.selection = self.selected_as = None
+        if other:
             self._end_preview()
             if self.message and self.message.level != "note":
                 self.message = None
-        self._prepare()
+        if self.result is not result or before is None:
+            self.grouping = grouping_of(self.result) if self.result else None
+        if self.recipe:
+            self.runner.want(analysis.dataset, self.recipe, self.current_run)
         self.changed.emit()
+
+    def change(self, **changes: Any) -> None:
+        """Take settings as the user typed them. Whatever no longer fits is stopped."""
+        assert self.analysis is not None and self.recipe is not None
+        if self._usual:
+            changes, self._usual, self.message = self._usual | changes, {}, None
+        settings = changed_settings(self.settings, self.recipe, changes)
+        if settings != self.settings:
+            kind: Kind = "filter" if "where" in changes else "settings"
+            self.commit(f"change of {kind}", replace(self.analysis, settings=settings), kind)
 
     def adjust(self, setting: str, value: Any) -> None:
         """Change a value that is on show. A cut-off stays in the units it was shown in."""
-        kept = {}
-        if self.ready and self.method and self.method.connectivity:
-            names = [name for name in ("transform", "scale") if self.ready.asked.get(name) == AUTO]
-            kept = {name: self.ready.settings[name] for name in names}
-        self.change(**kept, **{setting: value})
+        units = (
+            shown_units(self.ready.settings)
+            if self.ready and self.method and self.method.cut_off
+            else {}
+        )
+        self.change(**units, **{setting: value})
 
     def preview(self, setting: str, value: float, labels: Ints) -> None:
         """Show the clusters at a cut-off that is being dragged, without making a result."""
@@ -144,181 +199,145 @@ class Document(QObject):
         assert self.prepared is not None
         labels = labels.astype(np.intp, copy=False)  # or numpy converts them for each lookup
         widened = self.prepared.widened(labels, LEFT_OUT)
-        self.grouping = linked_grouping(widened, np.bincount(labels)[1:], earlier)
+        self.grouping = previewed(widened, np.bincount(labels)[1:], earlier)
         self.previewing = True
         self.changed.emit()
 
     def _end_preview(self) -> None:
         if self.previewing:
             self.previewing = False
-            self.grouping = grouping_of(self.result, self.grouping) if self.result else None
-
-    def _prepare(self) -> None:
-        assert self.dataset is not None
-        # Having no columns is a step on the way to ticking some, so only Run complains of it.
-        choosing = self.settings.get("columns") == () and self._run_wanted is None
-        if self.recipe is None or self.ready or choosing:
-            self.worker.cancel("prepare")
-        elif "prepare" not in self.worker.jobs or self._preparing != preparation_part(self.recipe):
-            self._preparing = preparation_part(self.recipe)
-            work = prepare(self.dataset, self.recipe)
-            self.worker.submit("prepare", work, self._take_prepared, failed=self._give_up)
-
-    def _take_prepared(self, prepared: Prepared) -> None:
-        self.prepared = prepared
-        self.playback.load(None)  # its frames were for other points
-        if self._run_wanted is not None:
-            self.run(self._run_wanted)
-        self.changed.emit()
+            self.grouping = grouping_of(self.result) if self.result else None
 
     def run(self, animate: bool = True) -> None:
+        """A run that is not animated is a trial, such as a slider makes."""
         if self.mistake:
             self.report(self.mistake)
             return
-        assert self.recipe is not None
-        self._stop_run()
+        assert self.analysis is not None and self.recipe is not None
         if self.message and self.message.level != "note":
             self.message = None
-        if self.ready:
-            self.playback.load(None)
-            work = recorded(solve(self.ready, self.recipe, watched=True))
-            done = partial(self._take_result, animate, time.monotonic())
-            self.worker.submit("run", work, done, partial(self._watch, animate), self._give_up)
-        else:
-            self._run_wanted = animate
-            self._prepare()
+        self.worker.cancel("edit")
+        earlier, self._trying = self.analysis.run, not animate
+        comparable = earlier and earlier.inside is inside_of(self.recipe)
+        self.runner.start(animate, earlier if comparable else None)
         self.changed.emit()
 
-    def restart(self) -> None:
-        """Run plainly from another random start, for the number of clusters on show."""
-        assert self.method and self.method.restart is not None and self.recipe
-        main = self.method.parameters[0].name
-        count = (self.current.settings if self.current else self.recipe)[main]
-        if placed := self.recipe.get("centres"):
-            count = len(placed)
-        changes = {**self.method.restart, main: count, "seed": self.recipe["seed"] + 1}
-        usual = self._before_restart or {name: self.settings.get(name) for name in changes}
+    def apply_and_run(self, changes: Mapping[str, Any]) -> None:
         self.change(**changes)
-        self._before_restart = usual
-        text = "This run starts from random rows and is not refined, so it may get stuck."
-        self.message = Message(
-            text, "note", "Back to the usual run", partial(self.apply_and_run, {})
-        )
         self.run()
 
-    def _watch(self, animate: bool, event: object) -> None:
-        if isinstance(event, ParameterScan):
-            self.guided.emit(event)
-        elif isinstance(event, Recording) and event is not self.playback.recording:
-            self.playback.load(event, growing=True)
-            (self.playback.play if animate else self.playback.skip_to_end)()
-            self.changed.emit()
+    def run_once(self, changes: Mapping[str, Any], message: Message) -> None:
+        """Run with settings that are for one look, and must not weaken later runs."""
+        usual = self._usual or {name: self.settings.get(name) for name in changes}
+        self.change(**changes)
+        self._usual, self.message = usual, message
+        self.run()
 
-    def _take_result(self, animate: bool, started: float, result: Result) -> None:
+    def _take_run(self, finished: Finished) -> None:
+        assert self.analysis is not None
         self.worker.cancel("scores")
-        earlier, self.playback.growing = self.result, False
-        if not animate:
-            self.playback.skip_to_end()
-        # A sample sheet may have been attached while this ran.
-        result = replace(result, dataset=self.dataset or result.dataset)
-        if result.converged is False:
-            text = "The run stopped at the iteration limit, before the labels had settled."
-            more = partial(self.apply_and_run, {"max_iter": 10 * result.settings["max_iter"]})
-            self.message = Message(text, "warning", "Allow more iterations", more)
-        elif result.warning:
-            self.message = Message(result.warning, "warning")
-        if earlier and earlier.names and np.array_equal(earlier.labels, result.labels):
-            result = replace(result, names=earlier.names)
-        elif earlier and earlier.names:
-            text = "These are other clusters, so they do not have the names that you gave."
-            self.message = Message(text, "note", "Go back", partial(self._restore, earlier))
-        self.unsaved |= time.monotonic() - started > COSTLY_RUN or isinstance(self.source, bytes)
+        run, earlier = finished.run, self.analysis.run
+        if self.previewing and self.grouping:
+            run = run.changed(colours=self.grouping.hues_for(run.result))
+        replaced = self.analysis.repeated_by(run)
+        if replaced:
+            run = run.changed(names={**run.result.names, **replaced.result.names})
+        elif self._trying and earlier and earlier is self._trial and not finished.lost_names:
+            replaced = earlier
+        back = partial(self.show_run, earlier) if earlier else None
+        self.message = (
+            about_run(run.result, finished.lost_names, self.apply_and_run, back) or self.message
+        )
+        self.unsaved |= finished.seconds > COSTLY_RUN or isinstance(self.source, bytes)
         self.previewing = False
-        self._show(result)
-        self.playback.moved.emit()
+        self.commit("run", self.analysis.with_run(run, replaced), "run")
+        self._trial = self.analysis.run if self._trying else None
 
-    def _show(self, result: Result) -> None:
-        self.result, self.grouping = result, grouping_of(result, self.grouping)
-        self.changed.emit()
-
-    def _restore(self, result: Result) -> None:
-        self.change(**result.recipe)
-        self._stop_run()
-        self.playback.load(None)
-        self._show(replace(result, dataset=self.dataset or result.dataset))
-
-    def _stop_run(self) -> None:
-        self._run_wanted = None
-        self.worker.cancel("run")
-        if self.playback.growing or self.playback.recording:
-            self.playback.load(None)
+    def show_run(self, run: Run) -> None:
+        if self.analysis and run in self.analysis.runs and run is not self.current_run:
+            self._usual, self.message = {}, None
+            self.runner.stop()
+            self.commit("choice of run", self.analysis.showing(run))
 
     def _give_up(self, error: Exception) -> None:
-        self._stop_run()
         self._end_preview()
         self.report(error)
 
+    def cancel_run(self) -> None:
+        if self.running:
+            self.runner.stop()
+            self._end_preview()
+            self.changed.emit()
+
     def cancel(self) -> None:
         """Stop all background work, and discard a run that is under way."""
-        if self.running:
-            self._stop_run()
-            self._end_preview()
-        self.worker.cancel(*(slot for slot in self.worker.jobs if slot != "plane"))
+        self.cancel_run()
+        self.worker.cancel(*(slot for slot in self.worker.jobs if slot not in UNSTOPPED))
         self.changed.emit()
 
     def score(self) -> None:
         """Work out how sure the labels are."""
         if self.ready and self.current and "scores" not in self.worker.jobs:
-            self.worker.submit("scores", with_scores(self.ready, self.current), self.take_scores)
+            self.worker.submit("scores", with_scores(self.ready, self.current), self.take_findings)
 
-    def take_scores(self, scored: Result) -> None:
-        if self.result and self.result.labels is scored.labels:
-            self.result = replace(self.result, scores=scored.scores)
+    def take_findings(self, found: Result) -> None:
+        """Keep what was worked out about the run on show. It changes nothing, so it is no step."""
+        run = self.analysis and self.analysis.run
+        if self.analysis and run and run.result.labels is found.labels:
+            warning = found.warning if run.result.warning is None else run.result.warning
+            better = run.changed(scores=found.scores or run.result.scores, warning=warning)
+            self._trial = better if self._trial is run else self._trial
+            self.analysis = self.analysis.with_run(better, run)
             self.changed.emit()
 
     def rename(self, label: int, name: str) -> None:
-        assert self.result is not None
-        names = {key: text for key, text in {**self.result.names, label: name}.items() if text}
-        if names != self.result.names:
+        assert self.analysis is not None and self.analysis.run is not None
+        run = self.analysis.run
+        if name != run.result.name(label):
             self.unsaved = True
-            self._show(replace(self.result, names=names))
+            self.commit("renaming", self.analysis.with_run(renamed(run, label, name), run))
 
-    def annotate(self, dataset: Dataset) -> None:
-        """Take the same data with further columns."""
-        self.dataset, self.unsaved = dataset, True
-        self.result = self.result and replace(self.result, dataset=dataset)
-        self.prepared = self.prepared and replace(self.prepared, dataset=dataset)
-        self.changed.emit()
-
-    def select(self, rows: Ints | Bools | None, add: bool = False) -> None:
-        """Select input rows, given by position or by mask."""
+    def select(
+        self, rows: Ints | Bools | None, add: bool = False, by: Filter | None = None
+    ) -> None:
+        """Select input rows, given by position or by mask, and `by` the filter that they pass."""
         assert self.dataset is not None
         chosen = np.zeros(self.dataset.rows, dtype=bool)
         if rows is not None:
             chosen[rows] = True
         if add and self.selection is not None:
-            chosen |= self.selection
-        self.selection = chosen if chosen.any() else None
+            chosen, by = chosen | self.selection, None
+        self.selection, self.selected_as = (chosen, by) if chosen.any() else (None, None)
         self.changed.emit()
+
+    @property
+    def selected_clusters(self) -> tuple[int, ...]:
+        """Their numbers, if the selection was made of whole clusters of the run on show."""
+        by, result = self.selected_as, self.current
+        whole = isinstance(by, InClusters) and result and by.run.result.labels is result.labels
+        return by.numbers if isinstance(by, InClusters) and whole else ()
+
+    def select_cluster(self, label: int, add: bool = False) -> None:
+        """Select a cluster or, if it is selected, let go of it."""
+        if not (run := self.current_run):
+            return
+        number, earlier = run.result.number(label), self.selected_clusters
+        if add and self.selection is not None and not earlier:
+            self.select(run.result.labels == label, add=True)
+            return
+        kept = earlier if add or earlier == (number,) else ()
+        by = InClusters(run, tuple(sorted(set(kept) ^ {number})))
+        self.select(by.passing(run.result.dataset), by=by)
 
     def say(self, message: Message | None) -> None:
         self.message = message
         self.changed.emit()
 
     def report(self, error: Exception) -> None:
-        if isinstance(error, InputError):
-            remedy = error.remedy
-            action = partial(self.apply_and_run, remedy.changes) if remedy else None
-            self.say(Message(str(error), "error", remedy.label if remedy else "", action))
-        elif isinstance(error, MemoryError):
-            text = "There is not enough memory for this. Close other programs or use fewer columns."
-            self.say(Message(text, "error"))
+        if message := about_error(error, self.apply_and_run):
+            self.say(message)
         else:
             self.crashed.emit(error)
-
-    def apply_and_run(self, changes: Mapping[str, Any]) -> None:
-        self.change(**changes)
-        self.run()
 
     def close(self) -> None:
         self.playback.load(None)

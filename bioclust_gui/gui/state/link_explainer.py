@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from bioclust_gui.core.method import Explanation
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
+from bioclust_gui.methods.method import Explanation
 
 
 class LinkExplainer(QObject):
@@ -47,7 +47,9 @@ class LinkExplainer(QObject):
         if prepared and result and document.method and document.method.connectivity:
             members = np.flatnonzero(prepared.narrowed(result.labels) == label)
             work = document.method.connectivity.bridge(prepared.problem, result.settings, members)
-            otherwise = f"No thin bridge holds two large parts of cluster {label} together."
+            otherwise = (
+                f"No thin bridge holds two large parts of cluster {result.path(label)} together."
+            )
             document.worker.submit("explain", work, partial(self._take, otherwise))
 
     def _take(self, otherwise: str, explanation: Explanation | None) -> None:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.method import Frame
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.core.work import Work
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ class Recording:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
+        self.hues: Ints = np.zeros(0, np.int64)  # each centre's colour, which only the GUI changes
         self._latest: Ints | None = None
         self._since_whole = 0
 
@@ -41,6 +42,7 @@ class Recording:
         np.minimum(labels, count - 1, out=labels)  # -1 has wrapped around
         rows: Ints | None = None
         if self._latest is None:
+            self.hues = np.arange(len(centres))
             switches, sizes = 0, np.bincount(labels, minlength=count)
         else:
             rows = np.flatnonzero(labels != self._latest).astype(np.int32)

@@ -1,14 +1,15 @@
 """The evidence for choosing k or the cut-off, kept in step with the document."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameter_scan import ParameterScan
-from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
-from bioclust_gui.pipeline.run import guide
+from bioclust_gui.pipeline.run import scan
 from bioclust_gui.pipeline.settings import PARAMETERS
 
 
@@ -23,7 +24,7 @@ class Scanner(QObject):
         self._inputs = ChangeDetector()
         self._asked = False
         document.changed.connect(self._follow)
-        document.guided.connect(self._take)
+        document.runner.scanned.connect(self._take)
 
     @property
     def value(self) -> float | None:
@@ -32,14 +33,14 @@ class Scanner(QObject):
         if not self.guide or not document.recipe:
             return None
         settings = document.current.settings if document.current else document.recipe
-        value = settings[self.guide.setting]
-        return self.guide.recommended if value == AUTO else value
+        value: float | None = settings.given(PARAMETERS[self.guide.setting])
+        return self.guide.recommended if value is None else value
 
     def _follow(self) -> None:
         document = self._document
         others = None
         if document.recipe and document.method:
-            names = ["method", *(parameter.name for parameter in document.method.parameters[1:])]
+            names = ["method", *(parameter.name for parameter in document.method.others)]
             others = [document.recipe[name] for name in names]
         if self._inputs.differs(document.ready and document.ready.problem, others):
             document.worker.cancel("guide")
@@ -57,7 +58,7 @@ class Scanner(QObject):
         busy = document.running or "guide" in document.worker.jobs
         if document.ready and document.recipe and not busy and (again or not self._asked):
             self._asked = True
-            work = guide(document.ready, document.recipe)
+            work = scan(document.ready, document.recipe)
             document.worker.submit("guide", work, self._finish, self._take, self._fail)
 
     def _take(self, event: object) -> None:
@@ -66,7 +67,9 @@ class Scanner(QObject):
             self.changed.emit()
 
     def _finish(self, guide: ParameterScan) -> None:
-        message = self._document.message
+        message, result = self._document.message, self._document.current
+        if result and result.warning is None:
+            self._document.take_findings(replace(result, warning=guide.warning))
         if guide.warning and not (message and (message.action or message.level != "note")):
             self._document.say(Message(guide.warning, "warning"))
         self._take(guide)
@@ -81,10 +84,8 @@ class Scanner(QObject):
     def rounded(self, value: float) -> float:
         """The nearest value that a person would type."""
         assert self.guide is not None
-        parameter, dataset = PARAMETERS[self.guide.setting], self._document.dataset
-        steps = self.guide.curves[0].x
-        counts = dataset and dataset.kind != "table" and steps[-1] > 3 and steps[-1] % 1 == 0
-        whole = parameter.type == "integer" or counts
+        parameter, prepared = PARAMETERS[self.guide.setting], self._document.prepared
+        whole = parameter.type == "integer" or (prepared and prepared.problem.space.counts)
         return max(round(value) if whole else float(f"{value:.3g}"), parameter.minimum)
 
     def slide(self, value: float, settled: bool) -> None:

@@ -122,8 +122,8 @@ class Choose(ChartView):
         if guide is None or index >= len(guide.curves):
             return
         xs, ys = self._points(guide.curves[index])
-        for stable in guide.stable:
-            ends = _on_axis(stable, guide.log_x).clip(xs[0], xs[-1])
+        if guide.stable:
+            ends = _on_axis(guide.stable, guide.log_x).clip(xs[0], xs[-1])
             left, right = (mapping.point(end, 0).x() for end in ends)
             painter.fillRect(
                 QRectF(left, 0, right - left, mapping.height), translucent(hue_colour(2), 0.14)

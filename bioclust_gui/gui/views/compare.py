@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QModelIndex
 
+from bioclust_gui.analysis.analysis import Analysis
 from bioclust_gui.gui.charts.theme import hue_colour, translucent
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
@@ -13,20 +14,20 @@ from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.layouts import label_for, row
 from bioclust_gui.gui.widgets.plain import plain_label, tip
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
-from bioclust_gui.pipeline.summaries import MOST_TABULATED, CrossTable, cross_table
+from bioclust_gui.pipeline.summaries import MOST_TABULATED, CrossTable, categorical, cross_table
 
 
 class Compare(View):
     title = "Compare"
-    help = "Count each cluster's rows against a column such as species or treatment."
+    help = "Count each cluster's rows against a column such as species, or against another run."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.found: CrossTable | None = None
-        self._dataset, self._selection = ChangeDetector(), ChangeDetector()
+        self._analysis, self._selection = ChangeDetector(), ChangeDetector()
         self._selected: set[tuple[int, int]] = set()
-        self.column = Chooser("The known groups to compare the clusters with.")
-        self.column.setMinimumContentsLength(14)
+        self.column = Chooser("The known groups, or the other run, to compare the clusters with.")
+        self.column.setMinimumContentsLength(20)
         self.agreement = plain_label(wrap=False)
         self.agreement.setToolTip(tip("1 means the same grouping, and 0 no better than chance."))
         self.table = Table("Clusters against known groups")
@@ -39,21 +40,24 @@ class Compare(View):
     def refresh(self) -> None:
         document = self.document
         dataset, result = document.dataset, document.current
-        if self._dataset.differs(dataset) and dataset:
-            numeric = set(dataset.numeric)
-            names = sorted(dataset.annotations, key=lambda name: name in numeric)
-            self.column.offer([(name, name) for name in names])
+        if self._analysis.differs(analysis := document.analysis) and analysis:
+            self._offer(analysis)
         name = self.column.value
+        other = analysis.runs[name].result if analysis and isinstance(name, int) else None
         clusters = result and result.labels, result and result.names
-        if self.inputs.differs(*clusters, dataset, name, document.running):
+        if self.inputs.differs(*clusters, dataset, other or name, document.running):
             self.found = None
             self.table.empty()
             self.agreement.clear()
             lacking = (
-                "There is no column to compare with. Add some with File > Attach sample sheet."
+                "There are no known groups to compare with. Add some with File > Attach sample "
+                "sheet, or make another run."
             )
             self.say(lacking if name is None else "" if result else self.without_result())
-            self.fetch(cross_table(result, name) if result and name else None, self._take)
+            self.fetch(
+                cross_table(result, other or name) if result and name is not None else None,
+                self._take,
+            )
         if self._selection.differs(document.selection, self.found):
             self._selected = set()
             if self.found and result and document.selection is not None:
@@ -65,6 +69,19 @@ class Compare(View):
                 places = (divmod(at, MOST_TABULATED + 1) for at in np.flatnonzero(cells).tolist())
                 self._selected = {(label - 1, group - 1) for label, group in places}
             self.table.viewport().update()
+
+    def _offer(self, analysis: Analysis) -> None:
+        earlier = self.column.value
+        choices: list[tuple[str, str | int]] = [
+            (name, name) for name in categorical(analysis.dataset)
+        ]
+        choices += [
+            (f"Run {analysis.title_of(run)}", at)
+            for at, run in reversed(list(enumerate(analysis.runs)))
+            if run is not analysis.run and run.result.dataset is analysis.dataset
+        ]
+        self.column.offer(choices)
+        self.column.show_value(earlier)
 
     def _take(self, found: CrossTable) -> None:
         grouping = self.document.grouping

@@ -29,7 +29,7 @@ class Convergence(ChartView):
         document.playback.moved.connect(self.follow)
 
     def applies(self) -> bool:
-        return bool(self.document.method and self.document.method.objective)
+        return bool(self.document.method and self.document.method.iteration)
 
     def refresh(self) -> None:
         playback, method = self.document.playback, self.document.method
@@ -60,7 +60,8 @@ class Convergence(ChartView):
             chart.redraw()
 
     def figure(self, theme: Theme) -> Sequence[Chart]:
-        objective = self.document.method.objective if self.document.method else ""
+        iteration = self.document.method and self.document.method.iteration
+        objective = iteration.objective if iteration else ""
         charts = []
         for index, name in enumerate((objective.capitalize(), "Rows that switched")):
             chart = Chart(theme, partial(self._draw, theme, index))

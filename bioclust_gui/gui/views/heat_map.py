@@ -84,10 +84,7 @@ class HeatMapView(ChartView):
         )
         chart = Chart(theme, draw, "Column" * theme.on_paper, "Cluster")
         chart.x_axis.names = result.columns
-        chart.y_axis.blocks = [
-            (grouping.names.get(label, str(label or "Noise")), top, end)
-            for label, top, end in blocks
-        ]
+        chart.y_axis.blocks = [(grouping.short(label), top, end) for label, top, end in blocks]
         if unseen := result.clusters - sum(label > 0 for label, _, _ in blocks):
             chart.caption.say("rows", f"Too small to show: {counted(unseen, 'cluster')}.")
         if found.values.shape[1] < width:
@@ -104,9 +101,9 @@ class HeatMapView(ChartView):
         return [chart]
 
     def _pick(self, position: QPointF) -> None:
-        if self.map and (result := self.document.current):
+        if self.map:
             band = min(max(int(position.y()), 0), len(self.map.values) - 1)
-            self.document.select(result.labels == self.map.band_labels[band])
+            self.document.select_cluster(int(self.map.band_labels[band]))
 
     def _sweep(self, start: QPointF, position: QPointF, last: bool) -> None:
         if self.map:

@@ -63,7 +63,7 @@ class ProfileView(ChartView):
         grouping, found, lines = self.document.grouping, self.clusters, []
         if found and grouping and self.document.current:
             for index, (mean, spread) in enumerate(zip(found.means, found.spreads, strict=True)):
-                name = f"{grouping.names.get(index + 1) or index + 1} ({grouping.sizes[index]:,})"
+                name = f"{grouping.short(index + 1)} ({grouping.sizes[index]:,})"
                 lines.append((hue_mark(int(grouping.hues[index])), name, mean, spread))
         if self.selected and np.isfinite(self.selected.means).all():
             lines.append(
@@ -97,12 +97,10 @@ class ProfileView(ChartView):
         return [chart]
 
     def _pick(self, position: QPointF) -> None:
-        if self.clusters and (result := self.document.current):
+        if self.clusters:
             means = self.clusters.means
             column = min(max(round(position.x()), 0), means.shape[1] - 1)
-            self.document.select(
-                result.labels == 1 + np.abs(means[:, column] - position.y()).argmin()
-            )
+            self.document.select_cluster(1 + int(np.abs(means[:, column] - position.y()).argmin()))
 
     def _draw(self, theme: Theme, painter: QPainter, mapping: Mapping) -> None:
         lines = self._lines(theme)

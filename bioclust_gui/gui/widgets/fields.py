@@ -27,7 +27,7 @@ THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 LARGEST = 2**31 - 1
 
 
-def _automatic(parameter: Parameter, resolved: Any) -> str:
+def _automatic(parameter: Parameter[Any], resolved: Any) -> str:
     """What stands for a value that is left to the program."""
     if parameter.default is None and resolved is None:
         return "Auto" if parameter.type == "choice" or parameter.choices else "Off"
@@ -41,7 +41,7 @@ def _automatic(parameter: Parameter, resolved: Any) -> str:
 class ChoiceField(QComboBox):
     edited = Signal(object)
 
-    def __init__(self, parameter: Parameter) -> None:
+    def __init__(self, parameter: Parameter[Any]) -> None:
         super().__init__(minimumContentsLength=8)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -82,7 +82,7 @@ class ChoiceField(QComboBox):
 class IntegerField(QSpinBox):
     edited = Signal(object)
 
-    def __init__(self, parameter: Parameter) -> None:
+    def __init__(self, parameter: Parameter[Any]) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._parameter = parameter
@@ -122,7 +122,7 @@ class IntegerField(QSpinBox):
 class NumberField(QLineEdit):
     edited = Signal(object)
 
-    def __init__(self, parameter: Parameter) -> None:
+    def __init__(self, parameter: Parameter[Any]) -> None:
         super().__init__()
         self._parameter = parameter
         self.textEdited.connect(self._typed)
@@ -148,7 +148,7 @@ class NumberField(QLineEdit):
 class FlagField(QCheckBox):
     edited = Signal(object)
 
-    def __init__(self, parameter: Parameter) -> None:
+    def __init__(self, parameter: Parameter[Any]) -> None:
         super().__init__(parameter.label)
         self.clicked.connect(self._toggled)
 
@@ -162,7 +162,7 @@ class FlagField(QCheckBox):
 class PointsField(QPushButton):
     edited = Signal(object)
 
-    def __init__(self, parameter: Parameter) -> None:
+    def __init__(self, parameter: Parameter[Any]) -> None:
         super().__init__()
         self.clicked.connect(self._clear)
 

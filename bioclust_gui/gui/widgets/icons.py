@@ -13,6 +13,8 @@ SOLID = 'fill="currentColor"'
 DRAWINGS = {
     "open": '<path d="M3 18V6h6l2 2h8v3M3 18l3-7h16l-3 7z"/>',
     "examples": '<circle cx="7" cy="8" r="3"/><path d="M13 11l4-7 4 7zM9 15h6v6H9z"/>',
+    "undo": '<path d="M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3"/>',
+    "redo": '<path d="M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3"/>',
     "play": f'<path {SOLID} d="M8 5l11 7-11 7z"/>',
     "pause": f'<path {SOLID} d="M7 6h3v12H7zM14 6h3v12h-3z"/>',
     "stop": '<path d="M6 6l12 12M18 6L6 18"/>',

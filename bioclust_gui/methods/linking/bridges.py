@@ -6,11 +6,11 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.errors import Remedy
-from bioclust_gui.core.method import Explanation
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.work import Progress, Work, silently
-from bioclust_gui.methods.linking.rule import Rule, space_to_explore, whole_tree
+from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.linking.stability import round_between
+from bioclust_gui.methods.method import Explanation
+from bioclust_gui.methods.problem import Problem
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.neighbours.clusters import Partition
@@ -25,7 +25,7 @@ _LOOKING = Progress("Looking for a thin bridge")
 def find_bridge(problem: Problem, rule: Rule, members: Ints) -> Work[Explanation | None]:
     from bioclust_gui.compute.neighbours.clusters import partition
 
-    space = yield from space_to_explore(problem)
+    space = yield from problem.tabulated()
     among = np.zeros(space.rows, np.bool_)
     among[members] = True
 
@@ -59,7 +59,7 @@ def _large_parts(sizes: Ints, members: int) -> int:
 def _explain(
     problem: Problem, found: "Partition", sizes: Ints, eps: float, min_samples: int
 ) -> Work[Explanation]:
-    tree = yield from whole_tree(problem)
+    tree = yield from problem.mst()
     one, other = np.argsort(-sizes, kind="stable")[:2]
     in_one, in_other = (found.core & (found.labels == part) for part in (one, other))
     path = tree.path(int(in_one.argmax()), int(in_other.argmax()))

@@ -8,18 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
-from bioclust_gui.core.method import Connectivity, Explanation
-from bioclust_gui.core.problem import Problem, Space
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.space import Space
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
+from bioclust_gui.methods.method import Connectivity, Explanation
+from bioclust_gui.methods.problem import Problem
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.neighbours.hierarchy import Hierarchy
 
 TIE = 1e-9  # a distance this close to the cut-off, relatively, equals it
-_MOST_KEPT = 2000  # rows
-_COSTLY = 1e-7  # seconds for one pair
 _LARGEST = float(np.finfo(np.float64).max)
 
 
@@ -29,6 +28,7 @@ class Rule:
     inclusive: bool = True
     min_samples: int = 1
     min_size: int = 1
+    keeps_strays: bool = False  # whether a row that joins nothing is a cluster, not noise
 
     @property
     def limit(self) -> float:
@@ -37,53 +37,37 @@ class Rule:
             return min(self.cut_off * (1 + TIE), _LARGEST)
         return math.nextafter(self.cut_off * (1 - TIE), -1)
 
+    def components(self, space: Space) -> Work[tuple[Ints, Bools]]:
+        """Labels from 0 with -1 for noise, and which rows are core rows."""
+        from bioclust_gui.compute.neighbours.clusters import partition
 
-def space_to_explore(problem: Problem) -> Work[Space]:
-    """For work that searches many times: a few costly distances are measured once and kept."""
-    from bioclust_gui.compute.neighbours.exhaustive import Exhaustive
-
-    space = problem.space
-    if space.rows > _MOST_KEPT or space.seconds_per_pair < _COSTLY:
-        return space
-    if "matrix" not in problem.memo:
-        problem.memo["matrix"] = yield from Exhaustive(space).matrix()
-    return Space(
-        space.rows,
-        lambda first, second: problem.memo["matrix"][np.ix_(first, second)],
-        weak=space.weak,
-        sorted_rows=space.sorted_rows,
-    )
-
-
-def whole_tree(problem: Problem) -> Work["Hierarchy"]:
-    from bioclust_gui.compute.neighbours.clusters import forest
-
-    if "tree" not in problem.memo:
-        problem.memo["tree"] = yield from forest((yield from space_to_explore(problem)))
-    return problem.memo["tree"]
+        found = yield from partition(space, self.limit, self.min_samples)
+        labels = found.labels
+        if space.weak is not None and self.keeps_strays:
+            alone = np.flatnonzero(labels < 0)
+            labels[alone] = found.clusters + np.arange(len(alone))
+        if self.min_size > 1:
+            kept = np.bincount(labels) >= self.min_size
+            labels = np.where(kept, kept.cumsum(dtype=np.int32) - 1, -1)[labels]
+        return labels, found.core
 
 
 def tree_for(problem: Problem, rule: Rule) -> Work["Hierarchy"]:
     """The tree that gives the rule's clusters when it is cut at the rule's limit."""
+    return problem.mst() if rule.min_samples == 1 else problem.cached(_core_tree, rule)
+
+
+def _core_tree(problem: Problem, rule: Rule) -> Work["Hierarchy"]:
     from bioclust_gui.compute.neighbours.clusters import forest
 
-    if rule.min_samples == 1:
-        return (yield from whole_tree(problem))
-    built_for, tree = problem.memo.get("core tree", (None, None))
-    if built_for != rule:
-        space = yield from space_to_explore(problem)
-        tree = yield from forest(space, rule.limit, rule.min_samples)
-        problem.memo["core tree"] = rule, tree
-    return tree
+    return (yield from forest((yield from problem.tabulated()), rule.limit, rule.min_samples))
 
 
 def connectivity(
-    setting: str,
     rule_of: Callable[[Problem, Recipe], Rule],
     bridge: Callable[[Problem, Rule, Ints], Work[Explanation | None]],
 ) -> Connectivity:
     return Connectivity(
-        setting,
         lambda problem, recipe, a, b: _chain(problem, rule_of(problem, recipe), a, b),
         lambda problem, recipe, members: bridge(problem, rule_of(problem, recipe), members),
         lambda problem, recipe: _skeleton(problem, rule_of(problem, recipe)),

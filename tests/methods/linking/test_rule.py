@@ -9,6 +9,7 @@ from scipy.sparse import coo_matrix
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import drain
 from bioclust_gui.methods import METHODS
+from bioclust_gui.methods.problem import Problem
 
 THRESHOLD, DBSCAN = METHODS["threshold"], METHODS["dbscan"]
 LINE = np.array([[0], [1], [2.5], [3], [7.00012], [8], [8.5], [30]])
@@ -80,7 +81,7 @@ def test_costly_distances_are_measured_once_for_all_the_exploring():
         return problem.space.between(first, second)
 
     costly = replace(problem.space, between=between, coordinates=None, seconds_per_pair=1e-5)
-    explored = replace(problem, space=costly, memo={})
+    explored = Problem(costly, problem.points)
     for method, recipe in (
         (THRESHOLD, threshold_recipe()),
         (DBSCAN, Recipe({"eps": "auto", "min_samples": 5})),

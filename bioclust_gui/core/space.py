@@ -1,7 +1,7 @@
-"""What a method is given. Rows here are the clustered rows only, counted from 0."""
+"""Rows and the distances between them. Rows here are the clustered rows only, counted from 0."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
@@ -32,6 +32,7 @@ class Space:
     weak: Bools | None = None  # rows that may join a cluster but never link two
     failed: Bools | None = None  # rows that are infinitely far from every other
     inclusive: bool = False  # whether the field's custom is to link at the cut-off itself
+    counts: bool = False  # whether distances count differences, and so are whole numbers
     notes: tuple[RowNote, ...] = ()
     # A quicker `between`, given a limit for all or for each of the second rows. In place of a
     # distance above its limit, it may give any other that is.
@@ -46,15 +47,3 @@ class Space:
             if poor is not None and not poor[rows].all():
                 rows = rows[~poor[rows]]
         return rows
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    space: Space
-    points: Floats | None  # prepared values: finite, C order, never written to; None for sequences
-    # Extreme values are brought near 1 by a power of two, so that squares stay finite.
-    # Points times unit are the true values. The space's distances are always true.
-    unit: float = 1.0
-    # Costly by-products, such as the spanning tree, kept for later runs on the same rows.
-    memo: dict[Any, Any] = field(default_factory=dict)
-    watched: bool = False  # whether anyone wants frames; never changes the answer

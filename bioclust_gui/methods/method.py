@@ -1,4 +1,4 @@
-"""What a clustering method declares, yields and returns. Rows are those of its Problem."""
+"""What a clustering method declares and returns. Rows are those of its Problem."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,34 +10,17 @@ from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import Remedy
 from bioclust_gui.core.parameter_scan import ParameterScan
 from bioclust_gui.core.parameters import Parameter
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """One set of centres, and every row assigned to the nearest of them.
-
-    A run's first frame has its starting centres and its last is its Solution. All have the same
-    number of centres, and an index stays with its centre. The labels are lent: they may change
-    once the work resumes.
-    """
-
-    labels: Ints
-    objective: float
-    centres: Floats | None = None  # in the space of Problem.points
-    medoids: Ints | None = None  # where centres are rows
-    caption: str = ""  # for a refinement step, in place of "Iteration n"
-    jumped: tuple[int, ...] = ()  # centres that the step put somewhere else
+from bioclust_gui.methods.models import Model
+from bioclust_gui.methods.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     labels: Ints  # 0 to clusters - 1, all in use, in any order; -1 for noise
     clusters: int
-    centres: Floats | None = None  # in the space of Problem.points; None stands for the means
-    medoids: Ints | None = None
+    model: Model
     border: Bools | None = None  # rows that belong to a cluster without holding it together
     objective: float | None = None
     iterations: int | None = None
@@ -45,7 +28,7 @@ class Solution:
     resolved: Mapping[str, Any] = field(default_factory=dict)  # what became of each AUTO
     reason: str = ""  # why those were chosen, as whole sentences
     remarks: tuple[str, ...] = ()  # sampling, refinement and the like
-    warning: str = ""  # such as that the data show no clear clusters
+    warning: str | None = ""  # such as that there are no clear clusters; None leaves it to the scan
     row_notes: tuple[RowNote, ...] = ()
 
 
@@ -61,7 +44,6 @@ class Explanation:
 class Connectivity:
     """What a method that joins neighbours can say about its result. Recipes are resolved."""
 
-    setting: str  # the parameter that is a distance
     chain: Callable[[Problem, Recipe, int, int], Work[Explanation]]  # why two rows are together
     bridge: Callable[[Problem, Recipe, Ints], Work[Explanation | None]]  # among these members
     skeleton: Callable[[Problem, Recipe], Work[Ints]]  # pairs of rows that span each cluster
@@ -69,18 +51,35 @@ class Connectivity:
 
 
 @dataclass(frozen=True)
+class Iteration:
+    """What a method that yields frames offers to whoever watches it."""
+
+    objective: str  # what it minimises, in words
+    # The changes that make a resolved recipe into a plain run from another random start.
+    restart: Callable[[Recipe], Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
 class Method:
     name: str
     label: str
     help: str
-    parameters: tuple[Parameter, ...]
+    main: Parameter[Any]  # the one that the scan varies
+    others: tuple[Parameter[Any], ...]
     run: Callable[[Problem, Recipe], Work[Solution]]
-    guide: Callable[[Problem, Recipe], Work[ParameterScan]]
+    scan: Callable[[Problem, Recipe], Work[ParameterScan]]
     describe: Callable[[Recipe], str]  # a resolved recipe as sentences for a paper
     metric: str | None = None  # the only distance it works with; such a method needs coordinates
-    objective: str = ""  # what it minimises, in words
-    restart: Mapping[str, Any] | None = None  # the settings of a plain run from a random start
+    cut_off: Parameter[float] | None = None  # the parameter that is a distance
+    iteration: Iteration | None = None
     connectivity: Connectivity | None = None
+    # How many rows a resample needs, if the model can then label the others. Methods that depend
+    # on density need as many as there are, and are judged on the drawn rows alone.
+    resample: int | None = None
+
+    @property
+    def parameters(self) -> tuple[Parameter[Any], ...]:
+        return self.main, *self.others
 
     @cached_property
     def setting_names(self) -> frozenset[str]:

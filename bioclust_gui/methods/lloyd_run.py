@@ -3,9 +3,7 @@
 import numpy as np
 
 from bioclust_gui.compute.centres import breathing, seeding
-from bioclust_gui.compute.centres.lloyd import Geometry, Run
-from bioclust_gui.compute.centres.means import Means
-from bioclust_gui.compute.centres.medians import Medians
+from bioclust_gui.compute.centres.lloyd import Run
 from bioclust_gui.compute.centres.subsample import (
     FEW_VALUES,
     MOST_COLUMNS,
@@ -16,69 +14,65 @@ from bioclust_gui.compute.centres.subsample import (
 )
 from bioclust_gui.compute.neighbours.blocks import distances
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.method import Frame, Solution
+from bioclust_gui.core.frame import Frame
 from bioclust_gui.core.parameter_scan import ParameterScan
-from bioclust_gui.core.problem import Problem
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work, silently
 from bioclust_gui.methods import choose_k
-from bioclust_gui.methods.centre_settings import MAX_ITER
+from bioclust_gui.methods.centre_settings import (
+    CENTRES,
+    INIT,
+    MAX_ITER,
+    REFINE,
+    SEED,
+    USUAL_LIMIT,
+    K,
+)
+from bioclust_gui.methods.method import Solution
+from bioclust_gui.methods.models import Centroids
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.refinement import REFINING, caption, heirs, remark, worth_showing
 
-GEOMETRIES: dict[str, type[Geometry]] = {"euclidean": Means, "manhattan": Medians}
-SURVEYED = 200_000  # rows x columns, roughly, on which k is chosen
-
-
-def rows_of(geometry: type[Geometry], problem: Problem) -> Geometry:
-    """The problem's rows, with their order and codes kept for later runs."""
-    assert problem.points is not None
-    if geometry not in problem.memo:
-        problem.memo[geometry] = geometry(problem.points)
-    return problem.memo[geometry]
-
-
-def row_order(problem: Problem) -> Ints:
-    """All rows, in an order that owes nothing to the file's wherever that is possible."""
-    if problem.points is not None:
-        return rows_of(Means, problem).order
-    space = problem.space
-    return space.sorted_rows() if space.sorted_rows else np.arange(space.rows)
+SAMPLED_CELLS = 200_000  # rows x columns, roughly, on which k is chosen
 
 
 def subsample_of(problem: Problem, size: int, rng: np.random.Generator) -> Work[Subsample]:
     also: Ints = np.zeros(0, np.int64)
     # Where nearly all rows are repeats, a sample could miss the few that differ.
-    if problem.points is not None and (rows := rows_of(Means, problem)).distinct <= FEW_VALUES:
+    if problem.points is not None and (rows := problem.geometry()).distinct <= FEW_VALUES:
         also = rows.unique
-    return make_subsample(problem.space, problem.space.sound(row_order(problem)), size, rng, also)
+    return make_subsample(problem.space, problem.space.sound(problem.order()), size, rng, also)
 
 
-def guide(metric: str, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
-    geometry = GEOMETRIES[metric]
+def scan(metric: str, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
+    return choose_k.scan(_sweep_inputs, metric, problem, recipe)
 
-    def prepare(top: int, rng: np.random.Generator) -> Work[tuple[Subsample, Solver, int]]:
-        rows = rows_of(geometry, problem)
-        columns = rows.points.shape[1]
-        size = max(int(np.clip(SURVEYED * rows.speed**0.5 / (columns + 16), 2000, 8000)), 20 * top)
-        subsample = yield from subsample_of(problem, size, rng)
-        if rows.power == 2 or columns > MOST_COLUMNS:
-            unseen = subsample.unseen if rows.power == 2 else 0
-            return subsample, lloyd_solver(geometry(subsample.coordinates), rng, unseen), rows.power
-        # Manhattan distances do not survive a turn onto the principal axes.
-        points = rows.points[subsample.rows] * (problem.unit / subsample.unit)
-        return subsample, lloyd_solver(geometry(points), rng), rows.power
 
-    return choose_k.guide(metric, prepare, problem, recipe)
+def _sweep_inputs(
+    problem: Problem, metric: str, top: int, rng: np.random.Generator
+) -> Work[tuple[Subsample, Solver, int]]:
+    rows = problem.geometry(metric)
+    geometry, columns = type(rows), rows.points.shape[1]
+    size = max(int(np.clip(SAMPLED_CELLS * rows.speed**0.5 / (columns + 16), 2000, 8000)), 20 * top)
+    subsample = yield from subsample_of(problem, size, rng)
+    if rows.power == 2 or columns > MOST_COLUMNS:
+        unseen = subsample.unseen if rows.power == 2 else 0
+        return subsample, lloyd_solver(geometry(subsample.coordinates), rng, unseen), rows.power
+    # Manhattan distances do not survive a turn onto the principal axes.
+    points = rows.points[subsample.rows] * (problem.unit / subsample.unit)
+    return subsample, lloyd_solver(geometry(points), rng), rows.power
 
 
 def solve(metric: str, problem: Problem, recipe: Recipe) -> Work[Solution]:
     """Cluster from the recipe's centres, or else with its k, which is a number by now."""
-    rows = rows_of(GEOMETRIES[metric], problem)
-    centres, k, limit = recipe["centres"], recipe["k"], recipe["max_iter"]
-    if centres is None:
+    rows = problem.geometry(metric)
+    given, k, limit = recipe.given(CENTRES), recipe[K], recipe[MAX_ITER]
+    if given is not None:
+        centres = np.asarray(given)
+    else:
         rows.require(k)
-        rng = np.random.default_rng(recipe["seed"])
-        if recipe["init"] == "random":
+        rng = np.random.default_rng(recipe[SEED])
+        if recipe[INIT] == "random":
             centres = seeding.random_rows(rows, k, rng)
         else:
             centres = yield from seeding.spread_out(rows, k, rng)
@@ -89,11 +83,7 @@ def solve(metric: str, problem: Problem, recipe: Recipe) -> Work[Solution]:
     iterations = run.iterations
     remarks: tuple[str, ...] = ()
     # A lowered limit asks for an early stop. Large data meets the usual one when all but settled.
-    if (
-        recipe["centres"] is None
-        and recipe["refine"]
-        and (run.converged or limit >= MAX_ITER.default)
-    ):
+    if given is None and recipe[REFINE] and (run.converged or limit >= USUAL_LIMIT):
         stuck = yield from run.objective()
         refined = yield from _refined(problem, run, stuck, rng)
         if refined is not run:
@@ -104,7 +94,7 @@ def solve(metric: str, problem: Problem, recipe: Recipe) -> Work[Solution]:
     return Solution(
         run.labels,
         k,
-        run.centres,
+        Centroids(run.centres, metric),
         objective=(yield from _true_objective(problem, run)),
         iterations=iterations if run.converged else limit,
         converged=run.converged,

@@ -42,7 +42,7 @@ class Packer:
             pa.ipc.new_stream(member, _SCHEMA, options=options) as stream,
         ):
             for at, block in enumerate(blocks):
-                yield Progress(f"Saving the {name}", at / count)
+                yield Progress("Saving the table", at / count)
                 stream.write_batch(pa.RecordBatch.from_arrays([block], schema=_SCHEMA))
 
 
@@ -74,12 +74,12 @@ class Unpacker:
         blocks, info = [], self._archive.getinfo(f"{name}.arrows")
         with self._archive.open(info) as member:
             while member.read(_STEP):  # the checksum first: Arrow believes the sizes that it reads
-                yield Progress(f"Opening the {name}", 0)
+                yield Progress("Opening the table", 0)
             member.seek(0)
             for batch in pa.ipc.open_stream(member):
                 batch.validate(full=True)
                 if batch.schema != _SCHEMA or batch[0].null_count:
                     raise ValueError(name)
                 blocks.append(batch[0])
-                yield Progress(f"Opening the {name}", member.tell() / info.file_size)
+                yield Progress("Opening the table", member.tell() / info.file_size)
         return blocks

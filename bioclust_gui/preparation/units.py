@@ -5,29 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bioclust_gui.core.arrays import Bools, Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Transform:
-    name: str
-    cofactor: float
-    columns: Bools  # those that it applies to
-
-    def apply(self, values: Floats) -> None:
-        """Transform in place."""
-        if self.name == "log2":
-            np.log2(np.add(values, 1, out=values), out=values)
-        elif self.name == "arcsinh":
-            values[:, self.columns] = np.arcsinh(values[:, self.columns] / self.cofactor)
-
-    def undone(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            if self.name == "log2":
-                return np.exp2(values) - 1
-            if self.name == "arcsinh":
-                return np.where(self.columns, np.sinh(values) * self.cofactor, values)
-        return values
+from bioclust_gui.core.arrays import Floats
+from bioclust_gui.preparation.scaling import standardise_rows
+from bioclust_gui.preparation.transform import Transform
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +16,7 @@ class Units:
     shift: Floats  # a transformed value is a clustered value times spread, plus shift
     spread: Floats
     by_row: bool
+    unit: float = 1.0  # the true size of one clustered unit, where extreme values were tamed
 
     @cached_property
     def unchanged(self) -> bool:
@@ -49,7 +30,9 @@ class Units:
             return points - points.mean(axis=1, keepdims=True)
         if self.unchanged:
             return points
-        return self.transform.undone(points * self.spread + self.shift)
+        values = points * self.spread + self.shift
+        values[np.abs(values) < 1e-13 * np.abs(self.shift)] = 0  # all that is left is rounding
+        return self.transform.undone(values)
 
     def clustered(self, values: Floats) -> Floats:
         """The reverse of `restored`. Values outside the transform's reach become NaN."""
@@ -59,7 +42,7 @@ class Units:
         if self.by_row and np.allclose(points.mean(axis=1), 0, atol=1e-4):
             return points  # z-scores already
         with np.errstate(all="ignore"):
-            self.transform.apply(points)
+            self.transform.in_place(points)
             if self.by_row:
                 standardise_rows(points)
             return (points - self.shift) / self.spread
@@ -69,10 +52,3 @@ class Units:
         if self.by_row:
             return f"{name}, z-score within row"
         return f"{name}, {self.transform.name}" if self.transform.columns[column] else name
-
-
-def standardise_rows(values: Floats) -> None:
-    """Z-score each row in place. No row may be flat."""
-    values /= np.abs(values).max(axis=1, keepdims=True)  # keeps the squares finite
-    values -= values.mean(axis=1, keepdims=True)
-    values /= np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])[:, None]

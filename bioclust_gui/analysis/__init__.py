@@ -1,0 +1,1 @@
+"""An analysis: a data set and its runs, with their filters and edits."""

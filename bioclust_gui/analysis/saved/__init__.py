@@ -1,0 +1,1 @@
+"""The .bioclust file. docs/saved-analyses.md describes it."""

@@ -1,0 +1,152 @@
+"""A data set as members of the archive, and an entry in its index."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bioclust_gui.analysis.saved.archive import Packer, Unpacker
+from bioclust_gui.core.dataset import Dataset, Provenance, Sequences
+from bioclust_gui.core.work import Work
+from bioclust_gui.formats.arrays import MatrixGrid
+from bioclust_gui.formats.atomic import identity
+from bioclust_gui.formats.chunks import positions, row_parts
+from bioclust_gui.formats.grid_table import Grid, GridTable, column_table_of, table_of
+from bioclust_gui.formats.tables import strings
+from bioclust_gui.formats.tables.grid import TextGrid
+
+_TEXT_PART = 400_000  # cells
+
+
+def packed(dataset: Dataset, folder: str, packer: Packer) -> Work[dict[str, Any]]:
+    """Write its texts, and return the entry, whose arrays are still to be encoded."""
+    source, sequences, matrix = dataset.source, dataset.sequences, dataset.matrix
+    table, facts = table_of(dataset), column_table_of(dataset)
+    if sequences:
+        letters = sequences.letters
+        parts = row_parts(len(letters), max(map(len, letters)), 1 << 22)
+        blocks = (strings.from_bytes(letters[part]) for part in parts)
+        yield from packer.texts(f"{folder}/sequences", blocks, len(parts))
+    numbers: Any = matrix
+    if not isinstance(matrix, np.ndarray):
+        numbers = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+        numbers["shape"] = matrix.shape
+    return {
+        "name": dataset.name,
+        "transposed": dataset.transposed,
+        "table": (yield from _packed_table(table, f"{folder}/table", packer, dataset)),
+        "column_table": facts and (yield from _packed_table(facts, f"{folder}/columns", packer)),
+        "matrix": numbers,
+        "matrix_columns": dataset.matrix_columns,
+        "id_column": dataset.id_column,
+        "numeric": dataset.numeric,
+        "measurements": dataset.measurements,
+        "features": dataset.features,
+        "linear_channels": dataset.linear_channels,
+        "sequences": sequences
+        and {
+            "member": f"{folder}/sequences",
+            "alphabet": sequences.alphabet,
+            "titles": sequences.titles,
+        },
+        "distances": dataset.distances,
+        "notes": dataset.notes,
+        "doubts": dataset.doubts,
+        "left_out": dataset.left_out,
+        "inputs": tuple(map(identity, dataset.inputs)),
+        "from_file": source.from_file,
+        "overrides": source.overrides,
+        "detected": source.detected,
+        "sheets": source.sheets,
+    }
+
+
+def _packed_table(
+    table: GridTable, member: str, packer: Packer, owner: Dataset | None = None
+) -> Work[dict[str, Any]]:
+    """A sparse matrix was never text, and as text it would be dense. Its columns are left out."""
+    sparse = owner is not None and not isinstance(owner.matrix, np.ndarray)
+    printed = set(owner.measurements) if owner and sparse else set()
+    typed = np.array([at for at, name in enumerate(table.names) if name not in printed], np.int64)
+    parts = row_parts(table.rows, len(typed), _TEXT_PART) if len(typed) else []
+    blocks = (table.pick(positions(part), typed if printed else None) for part in parts)
+    yield from packer.texts(member, blocks, len(parts))
+    return {"member": member, "names": table.names, "headers": table.headers, "typed": typed}
+
+
+def unpacked(entry: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
+    matrix, sequences, facts = entry["matrix"], entry["sequences"], entry["column_table"]
+    if isinstance(matrix, dict):
+        from scipy.sparse import csr_array
+
+        matrix = csr_array((matrix["data"], matrix["indices"], matrix["indptr"]), matrix["shape"])
+        matrix.check_format()
+    if sequences:
+        letters: list[bytes] = []
+        for block in (yield from unpacker.texts(sequences["member"])):
+            letters += block.cast("binary").to_pylist()
+        sequences = Sequences(tuple(letters), sequences["alphabet"], sequences["titles"])
+    dataset = Dataset(
+        name=entry["name"],
+        table=(yield from _table(entry["table"], unpacker, matrix, entry["matrix_columns"])),
+        matrix=matrix,
+        matrix_columns=entry["matrix_columns"],
+        id_column=entry["id_column"],
+        numeric=entry["numeric"],
+        measurements=entry["measurements"],
+        features=entry["features"],
+        column_table=facts and (yield from _table(facts, unpacker, None, ())),
+        sequences=sequences,
+        distances=entry["distances"],
+        source=Provenance(
+            None, entry["overrides"], entry["detected"], entry["sheets"], entry["from_file"]
+        ),
+        attached=entry["inputs"],
+        notes=entry["notes"],
+        doubts=entry["doubts"],
+        left_out=entry["left_out"],
+        transposed=entry["transposed"],
+        linear_channels=entry["linear_channels"],
+    )
+    _check(dataset)
+    return dataset
+
+
+def _table(
+    entry: Mapping[str, Any], unpacker: Unpacker, matrix: Any, columns: tuple[str, ...]
+) -> Work[GridTable]:
+    names, typed = entry["names"], entry["typed"]
+    text = TextGrid((yield from unpacker.texts(entry["member"])), len(typed) or 1)
+    if len(typed) == len(names):
+        return GridTable((text,), names, entry["headers"])
+    place = {name: at for at, name in enumerate(columns)}
+    is_typed = np.isin(np.arange(len(names)), typed)
+    grids: list[Grid] = []
+    for run in np.split(np.arange(len(names)), np.flatnonzero(np.diff(is_typed)) + 1):
+        if is_typed[run[0]]:
+            grids.append(text.only(np.searchsorted(typed, run)))
+        else:
+            grids.append(MatrixGrid(matrix[:, [place[names[at]] for at in run]]))
+    return GridTable(tuple(grids), names, entry["headers"])
+
+
+def _check(dataset: Dataset) -> None:
+    """Kernels trust these shapes and positions, so a file that breaks them must not open."""
+    rows, facts = dataset.rows, dataset.column_table
+    sound = (
+        dataset.matrix.shape == (rows, len(dataset.matrix_columns))
+        and dataset.matrix.dtype == np.float64
+        and {*dataset.features} <= {*dataset.numeric} <= {*dataset.matrix_columns}
+        and {*dataset.matrix_columns, *dataset.measurements, dataset.id_column}
+        <= {*dataset.names, None}
+        and (facts is None or facts.rows == len(dataset.measurements))
+        and (not dataset.sequences or len(dataset.sequences.letters) == rows)
+        and (dataset.distances is None or dataset.distances.shape == (rows, rows))
+        and all(within(note.rows, rows) for note in dataset.left_out)
+    )
+    if not sound:
+        raise ValueError("the parts of the data do not fit together")
+
+
+def within(places: np.ndarray, count: int) -> bool:
+    return places.dtype.kind in "iu" and bool(((places >= 0) & (places < count)).all())

@@ -1,0 +1,68 @@
+"""Steps that put values on a common scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bioclust_gui.core.arrays import Floats
+from bioclust_gui.preparation.batch import Batch, Step
+
+SAFE_MAGNITUDE = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class StandardiseColumns(Step):
+    mean: Floats
+    spread: Floats
+
+    @property
+    def words(self) -> tuple[str, str]:
+        return "z-scores by column", "Each column was converted to z-scores."
+
+    def apply(self, batch: Batch) -> None:
+        own = None if batch.untouched else batch.values
+        batch.values = np.subtract(batch.values, self.mean, out=own)
+        batch.values /= self.spread
+
+
+@dataclass(frozen=True, eq=False)
+class StandardiseRows(Step):
+    @property
+    def words(self) -> tuple[str, str]:
+        return "z-scores by row", "Each row was converted to z-scores."
+
+    def apply(self, batch: Batch) -> None:
+        flat = batch.values.max(axis=1) == batch.values.min(axis=1)
+        batch.leave_out(flat, "all its values are equal, so it has no z-scores", "scale")
+        standardise_rows(batch.writable())
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled(Step):
+    """Extreme values are brought near 1 by a power of two, which loses nothing."""
+
+    unit: float
+
+    @staticmethod
+    def fit(batch: Batch) -> "Unscaled":
+        from bioclust_gui.compute.moments import largest_magnitude
+
+        magnitude = batch.first_magnitude if batch.untouched else largest_magnitude(batch.values)
+        if magnitude == 0 or 1 / SAFE_MAGNITUDE < magnitude < SAFE_MAGNITUDE:
+            return Unscaled(1.0)
+        return Unscaled(float(np.ldexp(1.0, np.frexp(magnitude)[1] - 1)))
+
+    @property
+    def words(self) -> tuple[str, str]:
+        return "not scaled", "Columns were not standardised."
+
+    def apply(self, batch: Batch) -> None:
+        if self.unit != 1:
+            batch.values = batch.values / self.unit
+
+
+def standardise_rows(values: Floats) -> None:
+    """Z-score each row in place. No row may be flat."""
+    values /= np.abs(values).max(axis=1, keepdims=True)  # keeps the squares finite
+    values -= values.mean(axis=1, keepdims=True)
+    values /= np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])[:, None]
