@@ -57,7 +57,7 @@ def _valued(option: str, text: str) -> list[str]:
 
 def _option(parameter: Parameter[Any], value: Any) -> list[str]:
     if parameter.type == "flag":
-        return [parameter.option]
+        return [parameter.option if value or parameter.default else f"--no-{parameter.name}"]
     if parameter.type == "filters":
         return [word for each in value for word in _valued(parameter.option, str(each))]
     if parameter.type == "names":

@@ -37,7 +37,12 @@ def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter[Any]]) 
         text = parameter.help.replace("%", "%%")
         if parameter.type == "flag":
             text = f"Turn off: {text}" if parameter.default else text
-            action = "store_false" if parameter.default else "store_true"
+            # One that is left to the data can be switched either way.
+            action: Any = {
+                True: "store_false",
+                False: "store_true",
+                None: argparse.BooleanOptionalAction,
+            }[parameter.default]
             group.add_argument(
                 parameter.option, dest=parameter.name, action=action, default=None, help=text
             )

@@ -116,6 +116,9 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what the reader did, in the user's words
     doubts: tuple[str, ...] = ()  # guesses that the user should see before going on
     left_out: tuple[RowNote, ...] = ()  # rows that the format marks as no data, such as decoys
+    data_type: str = ""  # what the numbers are; a reader gives it only where its format says so
+    account: tuple[str, ...] = ()  # what reading did to the values, as sentences for a paper
+    compensated: bool = False  # whether the matrix differs from the cells by a spillover matrix
     transposed: bool = False  # whether the rows are the file's columns
     linear_channels: tuple[str, ...] = ()  # cytometry columns that need arcsinh
 

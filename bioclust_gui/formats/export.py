@@ -138,7 +138,8 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         if len(valued) < len(cells.names):
             values, known = np.full((len(rows), len(cells.names)), np.nan), values
             values[:, valued] = known
-        return Part(len(rows), [cells.pick(rows), *(make(rows) for make in added.values())], values)
+        tables = [cells.pick(rows), *(make(rows) for make in added.values())]
+        return Part(len(rows), tables, None if dataset.compensated else values)
 
     suffix = naming.free_suffix(dataset.names, list(added))
     header = list(cells.headers)

@@ -1,18 +1,20 @@
 """The settings that overrule what a reader detects."""
 
+from typing import Any
+
 from bioclust_gui.core.parameters import Choice, Parameter
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 ALIGNED = "aligned"  # two or more spaces, so that a cell may hold single ones
 
-IMPORT_PARAMETERS: tuple[Parameter, ...] = (
+IMPORT_PARAMETERS: tuple[Parameter[Any], ...] = (
     Parameter("sheet", "Sheet", "The workbook's sheet, by name or by number from 1.", "text", None),
     Parameter(
         "transpose",
         "Cluster the columns",
         "Swap rows and columns, to cluster samples instead of genes.",
         "flag",
-        False,
+        None,
     ),
     Parameter(
         "separator",
@@ -74,6 +76,13 @@ IMPORT_PARAMETERS: tuple[Parameter, ...] = (
             Choice("dna", "DNA or RNA sequences"),
             Choice("protein", "Protein sequences"),
         ),
+    ),
+    Parameter(
+        "compensation",
+        "Compensate",
+        "Apply the spillover matrix that a cytometry file holds.",
+        "flag",
+        True,
     ),
     Parameter("id_column", "ID column", "The column that names each row.", "text", None),
 )

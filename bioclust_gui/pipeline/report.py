@@ -29,6 +29,7 @@ def methods_paragraph(result: Result) -> str:
         f"Clustering was done with BioClust {VERSION}.",
         "The table was transposed, so that its columns were clustered as rows."
         * result.dataset.transposed,
+        *result.dataset.account,
         how_it_was_clustered(result),
         *(result.scores.remarks if result.scores else ()),
     ]

@@ -147,7 +147,7 @@ class Machine:
     def select(self):
         rows = self.document.dataset.rows
         self.document.select(
-            np.array(self.random.sample(range(rows), self.random.choice([1, 2, 4])))
+            np.array(self.random.sample(range(rows), min(rows, self.random.choice([1, 2, 4]))))
         )
 
     def look(self):

@@ -42,6 +42,9 @@ def packed(dataset: Dataset, folder: str, packer: Packer) -> Work[dict[str, Any]
         "numeric": dataset.numeric,
         "measurements": dataset.measurements,
         "features": dataset.features,
+        "data_type": dataset.data_type,
+        "account": dataset.account,
+        "compensated": dataset.compensated,
         "linear_channels": dataset.linear_channels,
         "sequences": sequences
         and {
@@ -106,6 +109,9 @@ def unpacked(entry: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
         doubts=entry["doubts"],
         left_out=entry["left_out"],
         transposed=entry["transposed"],
+        data_type=entry["data_type"],
+        account=entry["account"],
+        compensated=entry["compensated"],
         linear_channels=entry["linear_channels"],
     )
     _check(dataset)

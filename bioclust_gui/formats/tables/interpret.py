@@ -111,6 +111,7 @@ def _described(
         notes=(*table.notes, *chosen.notes, *odd),
         doubts=(*table.doubts, *chosen.doubts),
         left_out=tuple(table.left_out),
+        data_type=table.data_type,
         source=Provenance(detected=table.detected, sheets=table.sheets),
         linear_channels=cells.named(sorted(table.linear_channels)),
     )
