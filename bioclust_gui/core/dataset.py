@@ -103,6 +103,7 @@ class Dataset:
     name: str
     table: TextTable  # every column of every row, annotations included
     matrix: Matrix  # the values of the columns that hold any numbers; NaN where missing
+    # A cell that is below detection, such as <LOD, is -inf in the matrix.
     matrix_columns: tuple[str, ...]
     id_column: str | None
     numeric: tuple[str, ...] = ()  # columns that could be clustered

@@ -79,6 +79,9 @@ def _parse_columns(name: str, grid: ColumnGrid, columns: list[NDArray[Any]]) -> 
     values[:, at], readings[:, at], tally[:, at] = read.values, read.readings, read.tally
     for at, column in zip(np.searchsorted(kept, typed), typed, strict=True):
         values[:, at] = columns[column]
-        finite = np.count_nonzero(np.isfinite(columns[column]))
-        tally[[Reading.NUMBER, Reading.EMPTY], at] = finite, grid.rows - finite
+        odd = np.flatnonzero(~np.isfinite(columns[column]))
+        low = columns[column][odd] < 0
+        values[odd[~low], at], readings[odd[low], at] = np.nan, Reading.UNDETECTED
+        kinds = [Reading.NUMBER, Reading.UNDETECTED, Reading.EMPTY]
+        tally[kinds, at] = grid.rows - len(odd), low.sum(), (~low).sum()
     return ParsedColumns(kept, values, readings, tally, read.decimal)

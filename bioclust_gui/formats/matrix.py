@@ -16,6 +16,7 @@ from bioclust_gui.formats.arrays import text_grid
 from bioclust_gui.formats.chunks import row_parts
 from bioclust_gui.formats.grid_table import GridTable
 from bioclust_gui.formats.tables import strings
+from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
 from bioclust_gui.formats.tables.table import Table
 
@@ -112,6 +113,8 @@ def from_table(
         raise not_square(name, rows, values.shape[1])
     ids = firsts if labelled else names[:rows] if any(names) else []
     square = np.array(values[:, :rows], order="C")
+    if found.tally[Reading.UNDETECTED].any():
+        square[square == -np.inf] = np.nan
     for row in np.flatnonzero(np.isnan(square).any(axis=1)):  # a saturated distance is no gap
         cells = table.grid.pick(np.array([row]), columns[:rows])
         square[row, strings.matches(cells, r"(?i)\s*inf(?:inity)?\s*")] = np.inf

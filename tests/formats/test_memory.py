@@ -71,7 +71,7 @@ def test_frames_follow_the_role_rules(make):
         ("x", "y"),
         False,
     )
-    assert values(dataset) == [[1.5, 1], [None, None], [3, 3], [4, 4]]
+    assert values(dataset) == [[1.5, 1], [None, -np.inf], [3, 3], [4, 4]]
     assert column(dataset, "name") == ["a", "B", "", "b"]
 
 

@@ -32,7 +32,7 @@ def test_annotations_change_axes(tmp_path):
     assert dataset.names == ("sample", "dose", "g1", "g2", "g1_2", "g4")
     assert typed(dataset)[0] == ["s1", "10", "1.10", "NA", "5", "7"]
     assert dataset.features == ("g1", "g1_2", "g4")
-    assert values(dataset, ["dose", "g4"]) == [[10, 7], [0.5, None]]
+    assert values(dataset, ["dose", "g4"]) == [[10, 7], [0.5, -np.inf]]
     assert cells(dataset.column_table) == {"symbol": list("ébcd"), "length": list("xyzw")}
     assert dataset.column_table.rows == len(dataset.measurements)
     assert dataset.attached == (sheet,)

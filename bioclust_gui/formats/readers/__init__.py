@@ -12,6 +12,7 @@ from bioclust_gui.formats.readers import (
     geo,
     imagej,
     maxquant,
+    otu_table,
     phylip,
 )
 from bioclust_gui.formats.readers.format import Convention, Reader
@@ -30,4 +31,5 @@ FORMATS: tuple[Reader | Convention, ...] = (
     feature_counts.FORMAT,
     imagej.FORMAT,
     maxquant.FORMAT,
+    otu_table.FORMAT,
 )

@@ -24,7 +24,7 @@ def _recognises(table: Table) -> bool:
 
 
 def _apply(table: Table) -> None:
-    own = _own_rows(table)
+    own, table.data_type = _own_rows(table), "expression"
     table.id_column = int(
         table.names[0].upper() == "GID" and table.grid.width > 1
     )  # GID is a tree's leaf

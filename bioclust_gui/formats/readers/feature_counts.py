@@ -12,6 +12,8 @@ def _recognises(table: Table) -> bool:
 
 def _apply(table: Table) -> None:
     table.id_column = min(table.matching("Gene.?id"), default=None)
+    if all(map(table.has, _OWN)):
+        table.data_type = "expression"
     table.bookkeeping |= table.matching("|".join(_OWN))
 
 

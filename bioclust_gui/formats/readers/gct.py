@@ -30,7 +30,7 @@ def _read(source: Source) -> Work[Table]:
     records = yield from read_records(source)
     table = yield from to_table(source, records, header_row=3)
     table.describe_columns_with(facts)
-    table.id_column = 0
+    table.id_column, table.data_type = 0, "expression"
     measured = {at for at, name in enumerate(table.names) if at > described_by and name}
     table.measure_only(measured)
     if facts:

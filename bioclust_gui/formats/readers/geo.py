@@ -40,7 +40,7 @@ def _read(source: Source) -> Work[Table]:
             "sequencing. Download the table of counts from the series' supplementary files."
         )
     table = yield from to_table(source, records, header_row=marks[0] + 2)
-    table.id_column = 0
+    table.id_column, table.data_type = 0, "expression"
     table.measure_only({at for at, name in enumerate(table.names) if at and name})
     for line in _lines_labelled(records, _FACTS):
         facts = [*records.cells(line), *[""] * table.grid.width][: table.grid.width]

@@ -15,6 +15,7 @@ def _recognises(table: Table) -> bool:
 
 
 def _apply(table: Table) -> None:
+    table.data_type = "measurements"
     table.bookkeeping |= table.matching(_BOOKKEEPING)
 
 

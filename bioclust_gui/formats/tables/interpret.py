@@ -18,6 +18,7 @@ from bioclust_gui.formats.tables import decimals, roles, strings
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, odd_cell_notes, parse_columns
 from bioclust_gui.formats.tables.roles import Roles
+from bioclust_gui.formats.tables.summary_rows import UNASSIGNED
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
 from bioclust_gui.formats.transpose import repeated_name_notes, transposed
@@ -84,6 +85,8 @@ def _described(
 ) -> Work[Dataset]:
     """Give the columns their roles and say what was odd about their cells."""
     names = naming.made_distinct(table.header)
+    if any(note.text == UNASSIGNED for note in table.left_out):
+        table.data_type = table.data_type or "expression"
     if table.zero_is_missing:
         yield from _blank_zeros(found, table.zero_is_missing)
     yield Progress(f"Looking at the columns of {name}")
@@ -112,6 +115,7 @@ def _described(
         doubts=(*table.doubts, *chosen.doubts),
         left_out=tuple(table.left_out),
         data_type=table.data_type,
+        account=tuple(table.account),
         source=Provenance(detected=table.detected, sheets=table.sheets),
         linear_channels=cells.named(sorted(table.linear_channels)),
     )

@@ -90,7 +90,7 @@ class Top(Excerpt):
 
     def is_like_a_name(self, label: str) -> bool:
         """Whether a label differs from a row's only in its digits, as S21 does from S4."""
-        return _without_digits(label) in map(_without_digits, self.labels)
+        return names.without_digits(label) in map(names.without_digits, self.labels)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -204,10 +204,6 @@ class Top(Excerpt):
         ordered = (np.diff(below, axis=1) * np.sign(steps[0]) > 0).all(axis=1).mean() > 0.2
         long = len(ours) >= (5 if np.ptp(steps) == 0 else 9)
         return bool(long and (rising or (steps < 0).all()) and not ordered)
-
-
-def _without_digits(label: str) -> str:
-    return re.sub(r"\d+", "0", label)
 
 
 def _first_positions(records: Records, start: int) -> Ints:

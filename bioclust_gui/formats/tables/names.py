@@ -25,6 +25,7 @@ _ID_IF_FIRST = re.compile(rf"(?:{_SUBJECTS}|{_THINGS})s?|taxon|taxa|\w+ (?:nr|co
 _BOOKKEEPING = re.compile(
     rf"(?:{_DESIGN}){_SERIAL}?|(?:chrom |chr |gene |tx )?(?:start|end|stop)(?: position)?"
     r"|strand|pos|position|month|day|date|timestamp"
+    r"|(?:cg |wg |r )?st|sequence type|clonal complex|(?:hier cc )?hc\d+(?: .*)?"
 )
 _YEAR = re.compile(
     r"(?:.* )?(?:year|yr|season|cohort|census|jahr|année|annee|año|ano|anno|jaar)(?: .*)?"
@@ -65,6 +66,11 @@ def says_year(name: str) -> bool:
 def says_quantity(name: str) -> bool:
     """Whether a name ends in a unit, or names something that is measured."""
     return bool(_QUANTITY.fullmatch(_words(name)))
+
+
+def without_digits(name: str) -> str:
+    """S21 and S4 have the same shape."""
+    return re.sub(r"\d+", "0", name)
 
 
 def is_unnamed(name: str) -> bool:

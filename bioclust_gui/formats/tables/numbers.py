@@ -23,8 +23,9 @@ class Reading(IntEnum):
     OTHER_MARK = 2  # 1,5 among decimal points, or the other way round
     LIMIT = 3  # <0.01
     EMPTY = 4
-    MISSING = 5  # NA, n.d., #DIV/0!
+    MISSING = 5  # NA, #DIV/0!
     TEXT = 6
+    UNDETECTED = 7  # <LOD, n.d.: no number, but known to be low
 
 
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
@@ -38,7 +39,12 @@ _LIMIT = r"(?:[<>]=?|[≤≥])\s*"
 _MISSING = (
     r"(?i)n[./, ]{0,2}[adrt][.,]?|[+-]?(?:nan|inf|infinity|∞)|<na>|null|none|nil|missing"
     r"|[-–—?.,*_/]+|#[a-zäö/0 ]+[!?]?|#+|[+-]?1[.,]#[a-z]+\d*|err:\d+"
-    r"|(?:<\s*)?(?:b?dl|l?lo[dq]|bl[dq]|mdl)|undetermined|not (?:detected|determined|available)"
+    r"|undetermined|not (?:determined|available)"
+    r"|(?-i:LNF|PLNF|PLOT[35]?|LOTSC|NIPH(?:EM)?|A[SL]M|PAMA)"  # a locus that was not called
+)
+_UNDETECTED = (
+    r"(?i)n[./, ]{0,2}d[.,]?|-(?:inf|infinity|∞)|filtered|not detected|undetected"
+    r"|(?:<\s*|below )?(?:b?dl|l?lo[dq]|bl[dq]|b[lq][oq]?[lq]|blod|mdl)|below detection(?: limit)?"
 )
 _PROVES_POINT = (
     rf"[+-]?(?:0?\.\d+|\d+\.(?:\d\d?|\d{{4,}})|\d{{4,}}\.\d+|\d+\.\d+[eE][+-]?\d+"
@@ -105,6 +111,8 @@ def _parse_odd(cells: Strings) -> tuple[Floats, Readings]:
     readings = np.full(len(cells), Reading.TEXT, np.uint8)
     readings[strings.lengths(cells) == 0] = Reading.EMPTY
     readings[strings.matches(cells, _MISSING)] = Reading.MISSING
+    readings[strings.matches(cells, _UNDETECTED)] = Reading.UNDETECTED
+    cells = pc.replace_substring_regex(cells, r"^INF-(\d+)$", r"\1")  # a newly inferred allele
     values = np.full(len(cells), np.nan)
     where = np.flatnonzero(strings.matches(cells, rf"(?:{_LIMIT})?[-+.,]*\d.*"))
     if not len(where):

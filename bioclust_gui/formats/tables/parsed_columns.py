@@ -19,6 +19,7 @@ from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 _SAMPLE_CELLS = 30_000
 _ODD_NOTES = {
     Reading.MISSING: "{} without a value counted as missing: {}.",
+    Reading.UNDETECTED: "{} counted as below detection: {}.",
     Reading.TEXT: "{} of text among numbers counted as missing: {}.",
     Reading.LIMIT: "{} beyond a limit counted as that limit: {}.",
     Reading.OTHER_MARK: "{} with the other decimal mark read as decimals: {}.",
@@ -37,12 +38,17 @@ class ParsedColumns:
     absent: Ints | int = 0  # numbers in each column that the format counts as missing
 
     @property
-    def valued(self) -> Ints:
+    def numbered(self) -> Ints:
         return self.tally[: Reading.EMPTY].sum(axis=0)
 
     @property
+    def valued(self) -> Ints:
+        return self.numbered + self.tally[Reading.UNDETECTED]
+
+    @property
     def numeric(self) -> Bools:
-        return (self.valued > 0) & (self.valued >= self.tally[Reading.TEXT])
+        words = self.tally[Reading.TEXT]
+        return (self.valued > 0) & (self.valued >= words) & ((self.numbered > 0) | (words == 0))
 
 
 def data_rows(grid: Grid, ranks: Ints) -> Ints:
@@ -126,8 +132,9 @@ def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColu
     def read_rows(rows: slice) -> Ints:
         """Returns an index into the tally for each odd cell."""
         parsed, found = numbers.parse(grid.pick(positions(rows), columns), decimal)
-        values[rows], readings[rows] = parsed.reshape(-1, width), found.reshape(-1, width)
         odd = np.flatnonzero(found)
+        parsed[odd[found[odd] == Reading.UNDETECTED]] = -np.inf
+        values[rows], readings[rows] = parsed.reshape(-1, width), found.reshape(-1, width)
         return found[odd].astype(np.int64) * width + odd % width
 
     def count(odd: Ints) -> None:

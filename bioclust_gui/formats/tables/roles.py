@@ -80,7 +80,19 @@ def assign(
         if why == _CODE
     ]
     doubts += _unread_negatives(names, grid, found)
+    empty = set(_empty_like(names, found, chosen, measurements)) - {*bookkeeping, *barred}
+    chosen = sorted(chosen + [at for at in empty if at != id_column])
     return Roles(id_column, chosen, features, notes + doubts, doubts)
+
+
+def _empty_like(
+    names: Sequence[str], found: ParsedColumns, chosen: list[int], declared: Collection[int]
+) -> list[int]:
+    """A sample in which nothing was measured is still one of the samples."""
+    empty = found.columns[(found.valued == 0) & (found.tally[Reading.TEXT] == 0)].tolist()
+    shapes = {naming.without_digits(names[at]) for at in chosen[:_EDGE]} if empty else set()
+    shapes.discard(naming.without_digits("column_1"))
+    return [at for at in empty if at in declared or naming.without_digits(names[at]) in shapes]
 
 
 def _unread_negatives(names: Sequence[str], grid: Grid, found: ParsedColumns) -> list[str]:
@@ -109,9 +121,9 @@ def _reasons(
     ranks = sample_ranks(grid)
     rows = data_rows(grid, ranks)
     sample = found.values[rows]
-    with np.errstate(invalid="ignore"):  # frames may hold infinities
-        whole = np.count_nonzero(sample % 1 > 0, axis=0) == 0
-    coded = np.zeros(len(whole), np.bool_)
+    sample[np.isinf(sample)] = np.nan
+    whole = ~(np.floor(sample) < sample).any(axis=0)
+    coded = np.zeros(sample.shape[1], np.bool_)
     whole &= np.minimum(found.columns, len(names) - 1 - found.columns) < _EDGE
     texts = grid.pick(rows, found.columns[whole])
     coded[whole] = strings.matches(texts, r"0\d+|\d{16,}").reshape(len(rows), -1).any(axis=0)
@@ -213,7 +225,7 @@ def _complete_enough(
     at: Ints = np.searchsorted(found.columns, columns)
     valued, words = (found.valued - found.absent)[at], found.tally[Reading.TEXT, at]
     wordy = (words > 2) & (4 * words > valued)
-    sparse = ~wordy & (2 * valued < found.tally[:, at].sum(axis=0))
+    sparse = ~wordy & (2 * valued < found.tally[:, at].sum(axis=0)) | (found.numbered[at] == 0)
     if (wordy | sparse).all():  # then keep the fullest
         sparse = 2 * valued < valued.max(initial=0)
         wordy[:] = False

@@ -46,6 +46,7 @@ NAME = rf"(?i)\s*(?:{'|'.join([*_MAIN, *_LESSER])}):?\s*"
 _HTSEQ = "no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 # HTSeq's, also as its early versions and R spell them, and STAR's.
 _RESERVED = rf"(?:X?__)?(?:{_HTSEQ})|N_(?:unmapped|multimapping|noFeature|ambiguous)"
+UNASSIGNED = "a tool's count of unassigned reads"
 _COLUMNS = 12  # that are compared
 _TAIL = 20  # rows
 _MISSES = 30  # names that turn out to be data, after which only the last rows are tried
@@ -71,7 +72,7 @@ def find(grid: TextGrid, labels: Ints, numeric: Ints) -> Work[list[RowNote]]:
             if summaries := (yield from _borne_out(grid, columns, values, names, mark)):
                 break
     found = (
-        ("a tool's count of unassigned reads", reserved),
+        (UNASSIGNED, reserved),
         ("a summary of other rows", summaries),
     )
     return [RowNote(text, np.array(sorted(rows))) for text, rows in found if rows]

@@ -21,6 +21,7 @@ class Table:
     doubts: list[str] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    account: list[str] = field(default_factory=list)  # what reading did to the values
     data_type: str = ""  # if the format says what the numbers are
     id_column: int | None = None
     bookkeeping: set[int] = field(default_factory=set)  # numbers that are not measurements

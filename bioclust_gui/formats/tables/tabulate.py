@@ -215,7 +215,7 @@ def _is_comment(rows: Lists, width: int) -> Bools:
         return np.zeros(0, np.bool_)
     readings = numbers.parse(padded(rows, width))[1].reshape(-1, width)
     rest = readings[:, 1:]
-    data = (numbers.is_value(rest) | (rest == numbers.Reading.MISSING)).any(axis=1)
+    data = ((rest != numbers.Reading.EMPTY) & (rest != numbers.Reading.TEXT)).any(axis=1)
     data |= (rest == numbers.Reading.TEXT).all(axis=1) & (width > 1) & ~_is_remark(rows)
     data |= strings.matches(padded(rows, 1), r"#[A-Z/0]+[!?]|#N/A|#\d.*")
     if (data & (strings.lengths(rows) == width)).any():  # so IDs here do begin with #

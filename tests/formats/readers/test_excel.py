@@ -8,7 +8,7 @@ import pytest
 from files_samples import xls, xlsx
 from files_support import column, notes, opened, refusal, typed, values
 
-TABLE = [["Growth"], [], ["id", "x", "y"], ["007", 1.25e-12, 2], ["SEPT2", 0.1234567890123, "n.d."]]
+TABLE = [["Growth"], [], ["id", "x", "y"], ["007", 1.25e-12, 2], ["SEPT2", 0.1234567890123, "n.a."]]
 TABLE += [["c", 5, 2.345], ["d", 7, 1e300]]
 SHEETS = {"About": [["Made in", 2020], ["By", "the lab"]], "Empty": [], "Data": TABLE}
 

@@ -32,7 +32,7 @@ def test_spellings(cells, expected):
 
 @pytest.mark.parametrize(
     "cell",
-    ["NA", "NaN", "n.d.", "N/A", "?", "#DIV/0!", "#WERT!", "Inf", "-inf", "1e999", "-", "<LOD"],
+    ["NA", "NaN", "LNF", "N/A", "?", "#DIV/0!", "#WERT!", "Inf", "1e999", "-", "PLOT3"],
 )
 @pytest.mark.parametrize("number", ["1.5", "1,5"])
 def test_markers_are_missing_and_never_cost_the_column(cell, number):
@@ -128,3 +128,18 @@ def test_years_and_ids_do_not_show_that():
 @pytest.mark.parametrize("cell", ["(2.5)", "2.5-"])
 def test_negatives_as_accountants_write_them_are_pointed_out(cell):
     assert f"y has cells such as “{cell}”" in opened(f"x,y\n1,3.5\n2,{cell}\n4,{cell}\n").doubts[0]
+
+
+@pytest.mark.parametrize("word", ["<LOD", "< LOQ", "BDL", "BLQ", "Filtered", "n.d.", "ND", "-Inf"])
+def test_cells_below_detection_are_values(word):
+    rows = [f"s{at},{word if at else 0.5},{at}.5,{word},NA" for at in range(10)]
+    dataset = opened("\n".join(["id,a1,a2,a3,a4", *rows]))
+    assert dataset.features == ("a1", "a2")
+    assert dataset.numeric == ("a1", "a2", "a3")
+    assert dataset.measurements == ("a1", "a2", "a3", "a4")
+    assert values(dataset)[:2] == [[0.5, 0.5], [float("-inf"), 1.5]]
+
+
+def test_allele_calls():
+    dataset = opened("FILE,ST,locus1,locus2\na,11,INF-123,4\nb,19,LNF,NIPH\nc,11,2,5\n")
+    assert values(dataset) == [[123, 4], [None, None], [2, 5]]

@@ -107,13 +107,13 @@ def test_id_setting():
     assert with_column("id", SHUFFLED, id_column="U").features == ("v",)
 
 
-GENES = "gene,about,s1,s2\ng1,kinase,1.10,2\ng1,other,n.d.,4\nyear,third,5,6\n"
+GENES = "gene,about,s1,s2\ng1,kinase,1.10,2\ng1,other,n.a.,4\nyear,third,5,6\n"
 
 
 def test_transposing_keeps_cells_as_typed():
     dataset = opened(GENES, transpose=True)
     assert dataset.names == ("sample", "g1", "g1_2", "year")
-    assert typed(dataset) == [["s1", "1.10", "n.d.", "5"], ["s2", "2", "4", "6"]]
+    assert typed(dataset) == [["s1", "1.10", "n.a.", "5"], ["s2", "2", "4", "6"]]
     assert values(dataset) == [[1.1, None, 5], [2, 4, 6]]
     assert dataset.transposed
     assert "about" in notes(dataset)
