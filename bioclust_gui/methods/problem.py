@@ -12,11 +12,13 @@ from bioclust_gui.core.work import Work
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.centres.lloyd import Geometry
+    from bioclust_gui.compute.neighbours.graph import NeighbourGraph
     from bioclust_gui.compute.neighbours.hierarchy import Hierarchy
     from bioclust_gui.compute.pca import Projection
 
 T = TypeVar("T")
 _MOST_KEPT = 2000  # rows whose distances are all kept
+_GRAPHS_KEPT = 2
 _COSTLY = 1e-7  # seconds for one pair
 
 
@@ -24,6 +26,7 @@ _COSTLY = 1e-7  # seconds for one pair
 class _Cache:
     pca: "Projection | None" = None
     mst: "Hierarchy | None" = None
+    knn: "dict[int, NeighbourGraph]" = field(default_factory=dict)
     matrix: Floats | None = None
     geometries: "dict[str, Geometry]" = field(default_factory=dict)
     latest: dict[Callable[..., Any], tuple[tuple[Hashable, ...], Any]] = field(default_factory=dict)
@@ -67,6 +70,19 @@ class Problem:
         if self.cache.mst is None:
             self.cache.mst = yield from forest((yield from self.tabulated()))
         return self.cache.mst
+
+    def knn(self, k: int) -> Work["NeighbourGraph"]:
+        """Each row's k nearest other rows, or all the others if there are fewer."""
+        from bioclust_gui.compute.neighbours.graph import neighbour_graph
+
+        # A longer graph is not cut short, as it may be approximate or settle ties differently.
+        kept = self.cache.knn
+        if k not in kept:
+            space = self.space if self.space.coordinates else (yield from self.tabulated())
+            kept[k] = yield from neighbour_graph(space, self.order(), k)
+            if len(kept) > _GRAPHS_KEPT:
+                del kept[next(iter(kept))]
+        return kept[k]
 
     def tabulated(self) -> Work[Space]:
         """For work that searches many times: a few costly distances are measured once and kept."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
+from bioclust_gui.compute.neighbours.leaf_search import FINDING, insert
 from bioclust_gui.compute.neighbours.union_find import join, number_sets, singletons
 from bioclust_gui.compute.threads import each, spans, thread_count
 from bioclust_gui.compute.time_slices import in_time_slices
@@ -80,8 +81,24 @@ class Exhaustive:
             else:
                 kept[own.start] = block
 
-        yield from self._each_strip(len(rows), targets, improve, "Finding the nearest rows")
+        yield from self._each_strip(len(rows), targets, improve, FINDING)
         return lengths
+
+    def neighbours(self, rows: Ints, targets: Ints, k: int) -> Work[tuple[Ints, Floats]]:
+        """Each row's k nearest targets, nearest first, and their distances.
+
+        The order of the targets settles ties. Where too few are at a finite distance, -1 follows.
+        """
+        found, lengths = np.full((len(rows), k), -1, np.int32), np.full((len(rows), k), np.inf)
+
+        def improve(own: slice, others: Ints) -> None:
+            block = self._within(rows[own], others, float(lengths[own, -1].max()))
+            _offer_block(
+                np.require(block, np.float64, ["C", "W"]), others, found[own], lengths[own]
+            )
+
+        yield from self._each_strip(len(rows), targets, improve, FINDING)
+        return found, lengths
 
     def span(self, rows: Ints) -> Work[tuple[Ints, Floats]]:
         """The edges of a minimum spanning tree, by Prim's method, and their lengths."""
@@ -175,3 +192,11 @@ def _join_block(parent: Ints, first: int, second: int, close: Bools) -> None:
         for across in range(close.shape[1]):
             if close[down, across] and parent[first + down] != parent[second + across]:
                 join(parent, first + down, second + across)
+
+
+@bare_kernel
+def _offer_block(block: Floats, others: Ints, found: Ints, lengths: Floats) -> None:
+    for down in range(block.shape[0]):
+        for across in range(block.shape[1]):
+            if block[down, across] < lengths[down, -1]:
+                insert(found, lengths, down, others[across], block[down, across])

@@ -11,7 +11,7 @@ from bioclust_gui.compute.neighbours.blocks import Four
 from bioclust_gui.compute.quantiser import FARTHEST, RADIUS, Grid, encode, fit_grid, scale_to_fit
 from bioclust_gui.compute.simd.integers import add_products
 from bioclust_gui.compute.simd.scalars import lowest_bit
-from bioclust_gui.compute.simd.vectors import INT_LANES, add, at_most, larger, load, repeat
+from bioclust_gui.compute.simd.vectors import INT_LANES, Lanes, add, at_most, larger, load, repeat
 from bioclust_gui.core.arrays import Floats, Ints
 
 # Below either of these, measuring in float64 straight away is as quick.
@@ -53,22 +53,31 @@ def grid_limit(radius: float, scale: float, columns: int) -> int:
 @inlined
 def maybe_close(own: Ints, places: Four, other: Ints, start: int, among: int, limit: int) -> int:
     """Which of the chosen points of a leaf may be within the limit of one of four places."""
-    words = len(own) - 1
     passed, todo = 0, among
     while todo:
         at = lowest_bit(todo)
         todo &= ~((1 << INT_LANES) - 1 << at)
-        a = b = c = d = load(other, words * other.shape[1] + start + at)
-        for word in range(words):
-            values = load(other, word * other.shape[1] + start + at)
-            a = add_products(a, values, repeat(own[word, uint64(places[0])]))
-            b = add_products(b, values, repeat(own[word, uint64(places[1])]))
-            c = add_products(c, values, repeat(own[word, uint64(places[2])]))
-            d = add_products(d, values, repeat(own[word, uint64(places[3])]))
-        a = add(a, repeat(own[words, uint64(places[0])]))
-        b = add(b, repeat(own[words, uint64(places[1])]))
-        c = add(c, repeat(own[words, uint64(places[2])]))
-        d = add(d, repeat(own[words, uint64(places[3])]))
-        # Each lane now holds minus half a squared distance.
+        a, b, c, d = closeness(own, places, other, start + at)
         passed |= at_most(repeat(1 - limit), larger(larger(a, b), larger(c, d))) << at
     return passed & among
+
+
+@inlined
+def closeness(
+    own: Ints, places: Four, other: Ints, start: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Minus half the squared grid distances from four places to INT_LANES consecutive ones."""
+    words = len(own) - 1
+    a = b = c = d = load(other, words * other.shape[1] + start)
+    for word in range(words):
+        values = load(other, word * other.shape[1] + start)
+        a = add_products(a, values, repeat(own[word, uint64(places[0])]))
+        b = add_products(b, values, repeat(own[word, uint64(places[1])]))
+        c = add_products(c, values, repeat(own[word, uint64(places[2])]))
+        d = add_products(d, values, repeat(own[word, uint64(places[3])]))
+    return (
+        add(a, repeat(own[words, uint64(places[0])])),
+        add(b, repeat(own[words, uint64(places[1])])),
+        add(c, repeat(own[words, uint64(places[2])])),
+        add(d, repeat(own[words, uint64(places[3])])),
+    )

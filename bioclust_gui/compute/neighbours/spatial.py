@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bioclust_gui.compute.neighbours import boruvka, closest, dual_tree
+from bioclust_gui.compute.neighbours import boruvka, closest, dual_tree, leaf_search
 from bioclust_gui.compute.neighbours.copies import originals
 from bioclust_gui.compute.neighbours.exhaustive import Exhaustive
 from bioclust_gui.compute.neighbours.nearest import WIDEST, several_nearest
@@ -12,7 +12,7 @@ from bioclust_gui.compute.neighbours.tree import Tree, build, leaves
 from bioclust_gui.compute.neighbours.union_find import number_sets, singletons
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.space import Coordinates, Space
-from bioclust_gui.core.work import Work, drain
+from bioclust_gui.core.work import Progress, Work, drain
 
 FEW_ROWS = 400  # up to here, measuring every pair is instant and has far less to compile
 _LONGEST_LIST = 1000  # of nearest rows; keeping a longer one sorted costs more than it saves
@@ -64,6 +64,21 @@ class Spatial(Exhaustive):
         tree = yield from self._tree(targets)
         _, rdists = yield from several_nearest(tree, points[rows], k)
         return self._length(rdists[:, -1])
+
+    def neighbours(
+        self, rows: Ints, targets: Ints, k: int, pruning: float = 1.0
+    ) -> Work[tuple[Ints, Floats]]:
+        """A pruning above 1 makes the search quicker and approximate: see `leaf_search`."""
+        other = yield from self._tree(targets)
+        own = yield from self._tree(rows)
+        points = read_only(self._coordinates.points)
+        lists = yield from leaf_search.search(points, own, leaves(own), other, k, pruning)
+        places = np.empty(self.space.rows, np.int32)
+        places[own.rows] = singletons(len(rows))
+        places = places[rows]
+        found = np.append(other.rows, np.int32(-1))[lists.places.take(places, axis=0)]
+        yield Progress(leaf_search.FINDING, 1)
+        return found, self._length(lists.rdists.take(places, axis=0))
 
     def span(self, rows: Ints) -> Work[tuple[Ints, Floats]]:
         tree = yield from self._tree(rows)
