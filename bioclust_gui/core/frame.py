@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.core.shapes import Shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +21,5 @@ class Frame:
     medoids: Ints | None = None  # where centres are rows
     caption: str = ""  # for a refinement step, in place of "Iteration n"
     jumped: tuple[int, ...] = ()  # centres that the step put somewhere else
+    shapes: Shapes | None = None  # with these, a row goes to the most probable centre instead
+    iteration: int | None = None  # how many have been made, if not every one has a frame

@@ -8,6 +8,7 @@ import numpy as np
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.core.shapes import Shapes
 
 NOISE = 0
 LEFT_OUT = -1
@@ -23,6 +24,7 @@ class Scores:
     cluster_silhouette: Floats  # entry i is for label i + 1
     cluster_jaccard: Floats
     remarks: tuple[str, ...] = ()
+    probability: Floats | None = None  # that the row is of its cluster, under a mixture
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,7 @@ class Result:
     names: Mapping[int, str] = field(default_factory=dict)  # the user's, by number
     colours: Ints | None = None  # places in the palette; None leaves them to the order
     scores: Scores | None = None
+    shapes: Shapes | None = None  # as fitted: entry i is for the number i + 1, whatever the edits
 
     @property
     def clusters(self) -> int:

@@ -128,7 +128,8 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         given = strings.from_texts(result.names.get(at, "") for at in possible.tolist())
         added["cluster_name"] = lambda rows: strings.take(given, labels[rows] - LEFT_OUT)
     for name in naming.ADDED_SCORES if result.scores else ():
-        added[name] = _score_column(getattr(result.scores, name), style["decimal"])
+        if (values := getattr(result.scores, name)) is not None:
+            added[name] = _score_column(values, style["decimal"])
     valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)
 
     def part(which: slice) -> Part:

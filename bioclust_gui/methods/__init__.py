@@ -1,9 +1,16 @@
 """The clustering methods. A new one is a file that declares a METHOD, and an entry here."""
 
-from bioclust_gui.methods import dbscan, kmeans, kmedians, kmedoids, threshold
+from bioclust_gui.methods import dbscan, kmeans, kmedians, kmedoids, mixture, threshold
 
 # When no method is named, the first one that suits the data and the settings is used.
 METHODS = {
     method.name: method
-    for method in (kmeans.METHOD, threshold.METHOD, dbscan.METHOD, kmedians.METHOD, kmedoids.METHOD)
+    for method in (
+        kmeans.METHOD,
+        threshold.METHOD,
+        dbscan.METHOD,
+        kmedians.METHOD,
+        kmedoids.METHOD,
+        mixture.METHOD,
+    )
 }

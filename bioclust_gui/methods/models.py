@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.shapes import Shapes
 from bioclust_gui.core.work import Work
 from bioclust_gui.methods.problem import Problem
 
@@ -28,6 +29,7 @@ class Prediction:
 class Model(ABC):
     centres: Floats | None = None  # in the space of Problem.points; None stands for the means
     medoids: Ints | None = None  # among the training rows
+    shapes: Shapes | None = None
     needs_training_rows = True  # whether they must be in the problem that it labels
 
     @abstractmethod
@@ -50,6 +52,23 @@ class Centroids(Model):
 
     def reordered(self, order: Ints) -> Model:
         return replace(self, centres=self.centres.take(order, axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Components(Model):
+    """The Gaussians of a mixture. A row goes to the most probable."""
+
+    centres: Floats
+    shapes: Shapes
+    needs_training_rows = False
+
+    def predict(self, problem: Problem, training: Training) -> Work[Prediction]:
+        assert problem.points is not None
+        labels, _ = yield from self.shapes.classify(problem.points)
+        return Prediction(labels)
+
+    def reordered(self, order: Ints) -> Model:
+        return Components(self.centres[order], self.shapes.only(order))
 
 
 @dataclass(frozen=True, eq=False)

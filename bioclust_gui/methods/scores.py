@@ -8,6 +8,7 @@ from bioclust_gui.compute.centres.rows import over_rows
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import Scores
+from bioclust_gui.core.shapes import Shapes
 from bioclust_gui.core.work import Progress, Work, silently
 from bioclust_gui.methods.centre_settings import SEED
 from bioclust_gui.methods.method import Method
@@ -52,6 +53,13 @@ def score(
         cluster_jaccard=jaccard,
         remarks=tuple(filter(None, (measured, estimated, resampled))),
     )
+
+
+def probabilities(problem: Problem, shapes: Shapes, numbers: Ints) -> Work[Floats]:
+    """How probable each row's cluster is. NaN where an edit has overruled the mixture."""
+    assert problem.points is not None
+    labels, found = yield from silently(shapes.classify(problem.points), MEASURING)
+    return np.where(labels + 1 == numbers, found, np.nan)
 
 
 def _to_centres(

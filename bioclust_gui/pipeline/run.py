@@ -85,6 +85,7 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tup
         origins=origins if method.iteration else None,
         medoids=None if model.medoids is None else prepared.input_rows(model.medoids),
         border=None if border is None else prepared.widened(border, False),
+        shapes=model.shapes,
         objective=solution.objective,
         iterations=solution.iterations,
         converged=solution.converged,
@@ -127,7 +128,7 @@ def clustered_medoids(prepared: Prepared, result: Result) -> Ints | None:
 
 def with_scores(prepared: Prepared, result: Result) -> Work[Result]:
     """The result with its silhouettes and stability, which are too costly to compute unasked."""
-    from bioclust_gui.methods.scores import score
+    from bioclust_gui.methods.scores import probabilities, score
 
     if result.scores is not None:
         return result
@@ -145,4 +146,8 @@ def with_scores(prepared: Prepared, result: Result) -> Work[Result]:
         silhouette=prepared.widened(scores.silhouette, np.nan),
         stability=prepared.widened(scores.stability, np.nan),
     )
+    if result.shapes:
+        numbers = prepared.narrowed(result.row_numbers)
+        found = yield from probabilities(prepared.problem, result.shapes, numbers)
+        scores = replace(scores, probability=prepared.widened(found, np.nan))
     return replace(result, scores=scores)

@@ -11,13 +11,14 @@ from typing import Any
 
 from bioclust_gui.analysis.run import InClusters, Inside, Merge, Move, Run, Split
 from bioclust_gui.analysis.selections import Gate, GateAxis, Picked
+from bioclust_gui.compute.mixture.mixture import Mixture, Subspace
 from bioclust_gui.core.dataset import FileIdentity, RowNote
 from bioclust_gui.core.filters import Comparison
 from bioclust_gui.core.result import Result, Scores
 from bioclust_gui.core.rows import RowSet
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
-from bioclust_gui.methods.models import Centroids, Medoids
+from bioclust_gui.methods.models import Centroids, Components, Medoids
 from bioclust_gui.preparation.depth import PerMillion
 from bioclust_gui.preparation.missing import DropIncomplete, Impute
 from bioclust_gui.preparation.preprocessor import Preprocessor
@@ -50,12 +51,13 @@ RECORDS = (
         Result,
         "dataset recipe settings labels sizes numbers paths names colours columns centres origins "
         "medoids border objective iterations converged preparation reason remarks warning "
-        "afterwards row_notes scores",
+        "afterwards row_notes scores shapes",
     ),
     _record(
         "scores",
         Scores,
-        "distance_to_centre silhouette stability cluster_silhouette cluster_jaccard remarks",
+        "distance_to_centre silhouette stability cluster_silhouette cluster_jaccard remarks "
+        "probability",
     ),
     _record("rows", RowSet, "rows"),
     _record("row_note", RowNote, "text rows"),
@@ -73,6 +75,9 @@ RECORDS = (
     _record("inside", Inside, "run numbers"),
     # Models
     _record("centroids", Centroids, "centres metric"),
+    _record("components", Components, "centres shapes"),
+    _record("mixture", Mixture, "form subspace weights means factors"),
+    _record("subspace", Subspace, "origin columns directions"),
     _record("medoids", Medoids, "medoids centres"),
     _record("links", Links, "rule"),
     _record("link_rule", Rule, "cut_off inclusive min_samples min_size keeps_strays"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 ADDED_TEXTS = ("cluster_note", "cluster_path", "cluster_name")
-ADDED_SCORES = ("distance_to_centre", "silhouette", "stability")
+ADDED_SCORES = ("distance_to_centre", "silhouette", "stability", "probability")
 ADDED = ("cluster", *ADDED_TEXTS, *ADDED_SCORES)
 
 _SUBJECTS = "sample|subject|patient|participant|individual|animal|mouse|specimen|isolate|strain|row"

@@ -1,0 +1,92 @@
+"""Where EM starts: k-means++ seeds (Arthur and Vassilvitskii 2007), and a little of k-means.
+
+k-means is the limit of EM for ever narrower spheres, so the E step does its work.
+"""
+
+import numpy as np
+
+from bioclust_gui.compute.jit import bare_kernel
+from bioclust_gui.compute.mixture.expectation import TILE, Scratch, expect, make_scratch
+from bioclust_gui.compute.mixture.maximisation import term_count
+from bioclust_gui.compute.mixture.observations import Observations
+from bioclust_gui.core.arrays import Floats
+
+_SHARPNESS = 1e6  # over the least variance
+
+
+@bare_kernel
+def _costs_with(tiles: Floats, row: int, costs: Floats, after: Floats) -> float:
+    """Each row's squared distance to its nearest seed, if this row were one too."""
+    total = 0.0
+    for tile in range(len(tiles)):
+        own = after[tile * TILE : (tile + 1) * TILE]
+        for lane in range(TILE):
+            own[lane] = 0.0
+        for column in range(1, tiles.shape[1]):
+            seed, values = tiles[row // TILE, column, row % TILE], tiles[tile, column]
+            for lane in range(TILE):
+                own[lane] += (values[lane] - seed) ** 2
+        subtotal = 0.0
+        for lane in range(TILE):
+            own[lane] = min(own[lane], costs[tile * TILE + lane])
+            subtotal += own[lane]
+        total += subtotal
+    return total
+
+
+@bare_kernel
+def _seed(tiles: Floats, rows: int, draws: Floats, costs: Floats, moments: Floats) -> None:
+    """costs[0] is each row's cost so far; the others are room for one trial and the best trial."""
+    total = 0.0
+    for seed in range(len(draws)):
+        lowest, trial, best, chosen = np.inf, 1, 2, 0
+        for draw in draws[seed, : draws.shape[1] if seed else 1]:
+            left, row = draw * total, -1 if seed else int(draw * rows)
+            while seed and left >= 0 and row < rows - 1:
+                row += 1
+                left -= costs[0, row]
+            after = _costs_with(tiles, row, costs[0], costs[trial])
+            if after < lowest:
+                lowest, trial, best, chosen = after, best, trial, row
+        total = lowest
+        for row in range(rows):
+            costs[0, row] = costs[best, row]
+        for column in range(tiles.shape[1]):
+            moments[seed, column] = tiles[chosen // TILE, column, chosen % TILE]
+
+
+@bare_kernel
+def _lloyd(
+    tiles: Floats, rounds: int, sharpness: float, moments: Floats, lines: Floats, scratch: Scratch
+) -> None:
+    """Leave in `lines` the coefficients that give each row to its nearest mean."""
+    before = 0.0
+    for done in range(rounds + 1):
+        for c in range(len(moments)):
+            if moments[c, 0] > 0:
+                lines[c, 0] = 0.0
+                for column in range(1, tiles.shape[1]):
+                    mean = moments[c, column] / moments[c, 0]
+                    lines[c, column] = sharpness * mean
+                    lines[c, 0] -= sharpness * mean * mean / 2
+        if done == rounds:
+            return
+        now = expect(tiles, 0, len(tiles), lines, scratch, moments)
+        if now == before:
+            return
+        before = now
+
+
+def partition(rows: Observations, form: int, draws: Floats, rounds: int) -> Floats:
+    """The moments of k groups. Draws lie in [0, 1): a line for each seed, one for each trial."""
+    k, width, tiles = len(draws), rows.columns + 1, rows.tiles
+    costs = np.zeros((3, len(tiles) * TILE))
+    costs[0, : rows.count] = np.inf
+    means, lines = np.zeros((2, k, width))
+    _seed(tiles, rows.count, draws, costs, means)
+    sharpness = _SHARPNESS / max(rows.floors.max(), 1e-100)
+    _lloyd(tiles, rounds, sharpness, means, lines, make_scratch(k, width))
+    coefficients, moments = np.zeros((2, k, term_count(form, rows.columns)))
+    coefficients[:, :width] = lines
+    expect(tiles, 0, len(tiles), coefficients, make_scratch(*moments.shape), moments)
+    return moments
