@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from bioclust_gui.gui.canvas.pointer import Pointer
 from bioclust_gui.gui.canvas.scatter import Scatter
-from bioclust_gui.gui.canvas.scene_builder import SCORES, SceneBuilder
+from bioclust_gui.gui.canvas.scene_builder import SceneBuilder, score_choices
 from bioclust_gui.gui.charts.chart import Chart
 from bioclust_gui.gui.charts.chart_row import ChartRow
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
@@ -99,8 +99,8 @@ class Canvas(QWidget):
             choices = axis_choices(prepared) if prepared else []
             self.x_chooser.offer(choices, 0)
             self.y_chooser.offer(choices, 1)
-        if self._inputs["columns"].differs(dataset := document.dataset) and dataset:
-            scores = [(title, ("score", name)) for name, title in SCORES.items()]
+        scores = score_choices(document.result)
+        if self._inputs["columns"].differs(dataset := document.dataset, len(scores)) and dataset:
             names = (*dataset.annotations, *dataset.features)
             columns = [(name, ("column", name)) for name in names]
             self.colour_chooser.offer([("Cluster", None), *scores, *columns], 0)

@@ -16,6 +16,7 @@ from bioclust_gui.pipeline.axes import Plane
 
 MOST_REGIONS = 150
 MOST_CENTRES = 1000
+ELLIPSE_SHARE = 0.95  # of a Gaussian that lies inside its ellipse
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 
 
@@ -24,6 +25,15 @@ def _lines(lines: Floats) -> QPainterPath:
     joined = np.ones(lines.shape[:2], dtype=bool)
     joined[:, -1] = False
     return pg.arrayToQPath(*lines.reshape(-1, 2).T, connect=joined.ravel())
+
+
+def ellipses(places: Floats, covariances: Floats) -> Floats:
+    """The outline around each Gaussian, as centres by points by 2."""
+    across, up = np.sqrt(covariances[:, 0, :1]), np.sqrt(covariances[:, 1, 1:])
+    correlation = (covariances[:, 0, 1:] / across.clip(1e-150) / up.clip(1e-150)).clip(-1, 1)
+    angles = np.linspace(0, 2 * np.pi, 97)
+    outline = across * np.cos(angles), up * np.cos(angles - np.arccos(correlation))
+    return places[:, None] + np.sqrt(-2 * np.log(1 - ELLIPSE_SHARE)) * np.stack(outline, axis=-1)
 
 
 class Scatter(Chart):
@@ -74,6 +84,10 @@ class Scatter(Chart):
             notes.append(f"Outside this view: {counted(int(outside), 'row')}.")
         if scene.centres and len(scene.centres.places) > MOST_CENTRES:
             notes.append("The centres are too many to draw.")
+        elif (
+            scene.centres and scene.centres.covariances is not None and scene.centres.trails is None
+        ):
+            notes.append(f"Each ellipse holds {ELLIPSE_SHARE:.0%} of its Gaussian.")
         self.caption.say("scene", " ".join(notes))
 
     def reset_view(self) -> None:
@@ -111,7 +125,7 @@ class Scatter(Chart):
     def _draw(self, painter: QPainter, mapping: Mapping) -> None:
         if (scene := self.shown) is None:
             return
-        if scene.centres:
+        if scene.centres and scene.centres.covariances is None:
             self._draw_regions(painter, mapping, scene.plane, scene.centres)
         if scene.edges is not None:
             edges = mapping.pixels(scene.plane.positions(scene.edges)).clip(-FAR, FAR)
@@ -120,6 +134,7 @@ class Scatter(Chart):
         if scene.chain:
             self._draw_chain(painter, mapping, scene)
         if scene.centres and len(scene.centres.places) <= MOST_CENTRES:
+            self._draw_ellipses(painter, mapping, scene.centres)
             self._draw_trails(painter, mapping, scene.centres)
             self._draw_centres(painter, mapping, scene.centres)
         if scene.caption and not self.theme.on_paper:
@@ -151,6 +166,16 @@ class Scatter(Chart):
         painter.setBrush(NO_BRUSH)
         for polygon in polygons:
             painter.drawPolygon(polygon)
+
+    def _draw_ellipses(self, painter: QPainter, mapping: Mapping, centres: Centres) -> None:
+        if centres.covariances is None:
+            return
+        outlines = mapping.pixels(ellipses(centres.places, centres.covariances)).clip(-FAR, FAR)
+        crowded = len(outlines) > 30  # wide lines are slow to draw
+        if not crowded:  # a pale edge sets an ellipse off from dense rows of its own colour
+            painter.strokePath(_lines(outlines), pen(self.theme.ground, 3.8, opacity=0.75))
+        for outline, hue in zip(outlines, centres.hues.tolist(), strict=True):
+            painter.strokePath(_lines(outline[None]), pen(hue_colour(hue), 0.9 if crowded else 1.8))
 
     def _draw_chain(self, painter: QPainter, mapping: Mapping, scene: Scene) -> None:
         assert scene.chain is not None

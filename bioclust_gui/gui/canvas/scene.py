@@ -6,6 +6,7 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.result import Result
+from bioclust_gui.core.shapes import Shapes
 from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring
 from bioclust_gui.gui.state.change_detector import ChangeDetector
@@ -27,6 +28,7 @@ class Centres:
     trails: Floats | None = None  # moments by centres by 2, ending at `places`
     jumped: tuple[int, ...] = ()
     starting: bool = False  # placed by the user and not yet run
+    covariances: Floats | None = None  # on the plot, centres by 2 by 2, where clusters have shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +46,20 @@ class Scene:
     to_scale: bool = False  # equal units on both axes, so that a distance's reach is a circle
 
 
+def _covariances(plane: Plane, shapes: Shapes | None) -> Floats | None:
+    if shapes is None or plane.x.weights is None or plane.y.weights is None:
+        return None
+    return shapes.covariances(np.array([plane.x.weights, plane.y.weights]))
+
+
 def result_centres(plane: Plane, result: Result) -> Centres | None:
     if result.origins is None:
         return None
     points = clustered_centres(plane.prepared, result)
     places = plane.place(points, clustered_medoids(plane.prepared, result))
-    return None if places is None else Centres(places, result.hues, points)
+    if places is None:
+        return None
+    return Centres(places, result.hues, points, covariances=_covariances(plane, result.shapes))
 
 
 class Replay:
@@ -58,6 +68,7 @@ class Replay:
     def __init__(self, plane: Plane, recording: Recording) -> None:
         self.plane, self.recording = plane, recording
         self._places: list[Floats | None] = []
+        self._covariances: list[Floats | None] = []
         self._shown = ChangeDetector()
 
     def centres(self, position: float) -> Centres | None:
@@ -66,16 +77,21 @@ class Replay:
         reached = index + (moving > 0)
         for entry in entries[len(self._places) : reached + 1]:
             self._places.append(self.plane.place(entry.centres, entry.medoids))
+            self._covariances.append(_covariances(self.plane, entry.shapes))
         start, end = self._places[index], self._places[reached]
         if start is None or end is None:
             return None
-        places = start + (end - start) * (moving * moving * (3 - 2 * moving))
+        eased = moving * moving * (3 - 2 * moving)
+        places = start + (end - start) * eased
+        before, after = self._covariances[index], self._covariances[reached]
+        covariances = None if before is None or after is None else before + (after - before) * eased
         # A trail starts afresh where a refinement picked centres up.
         first = next((at for at in range(reached, 0, -1) if entries[at].jumped), 1) - 1
         stride = -(-(index + 1 - first) * len(places) // MOST_TRAIL_POINTS)
         trails = np.array([*self._places[first : index + 1 : max(stride, 1)], places])
         jumped = entries[reached].jumped if position % 2 != 1 else ()
-        return Centres(places, self.recording.hues, entries[index].centres, trails, jumped)
+        hues, points = self.recording.hues, entries[index].centres
+        return Centres(places, hues, points, trails, jumped, covariances=covariances)
 
     def scene(self, position: float, final: Grouping | None) -> Scene:
         index = (int(position) - 1) // 2

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring
@@ -25,6 +26,7 @@ SCORES = {
     "silhouette": "Silhouette",
     "stability": "Stability",
     "distance_to_centre": "Distance to centre",
+    "probability": "Probability",
 }
 FIRST_USE = "Getting ready for first use. This can take half a minute, but only this once."
 ColourKey = tuple[str, str] | None  # ("score", field) or ("column", name); None is by cluster
@@ -35,6 +37,12 @@ def _drawable_plane(prepared: Prepared, keys: tuple[AxisKey, AxisKey]) -> Work[P
     ready_to_draw()
     _ = plane.x.extent, plane.y.extent
     return plane
+
+
+def score_choices(result: Result | None) -> list[tuple[str, ColourKey]]:
+    """Only a mixture gives probabilities."""
+    lacking = "" if result and result.shapes else "probability"
+    return [(title, ("score", name)) for name, title in SCORES.items() if name != lacking]
 
 
 class SceneBuilder(QObject):
@@ -110,8 +118,7 @@ class SceneBuilder(QObject):
         kind, name = self.colour or ("", "")
         if kind == "column":
             work = colouring.by_column(prepared, name)
-        elif kind == "score" and scores:
-            values = getattr(scores, name)
+        elif kind == "score" and (values := getattr(scores, name, None)) is not None:
             work = call(lambda: colouring.by_value(prepared.narrowed(values), SCORES[name]))
         return self._fetch("colour", (prepared, self.colour, kind == "score" and scores), work)
 

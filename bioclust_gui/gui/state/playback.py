@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.wording import counted
-from bioclust_gui.gui.state.recording import Recording
+from bioclust_gui.gui.state.recording import Entry, Recording
 
 FRAME_MS = 20
 LONGEST_STEP = 0.55  # seconds at normal speed
@@ -32,9 +32,11 @@ def step_marks(recording: Recording) -> Floats:
 
 def describe_moment(recording: Recording, position: float) -> str:
     step = math.ceil(position) if position % 2 > 1.4 else math.floor(position)
+    entry = recording.entries[step // 2]
+    if entry.shapes:
+        return _describe_mixture(entry, step)
     if step == 0:
         return "Starting centres"
-    entry = recording.entries[step // 2]
     if entry.caption:
         return entry.caption
     iteration = sum(not earlier.caption for earlier in recording.entries[: (step + 1) // 2])
@@ -45,6 +47,16 @@ def describe_moment(recording: Recording, position: float) -> str:
     if not entry.switches:
         return "No row switches any more"
     return f"Iteration {iteration}, assign: {counted(entry.switches, 'row')} switched"
+
+
+def _describe_mixture(entry: Entry, step: int) -> str:
+    """Rows that stop switching do not end EM, since their probabilities still change."""
+    if step < 2:
+        return "Each row starts with its nearest centre" if step else "Starting ellipses, all alike"
+    if step % 2 == 0:
+        return f"Iteration {entry.iteration}, fit: each ellipse moves and turns to suit its rows"
+    switched = counted(entry.switches, "row") if entry.switches else "no row"
+    return f"Iteration {entry.iteration}, weigh the rows by probability: {switched} switched"
 
 
 class Playback(QObject):

@@ -7,6 +7,7 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.frame import Frame
+from bioclust_gui.core.shapes import Shapes
 from bioclust_gui.core.work import Work
 
 T = TypeVar("T")
@@ -23,6 +24,8 @@ class Entry:
     medoids: Ints | None
     caption: str
     jumped: tuple[int, ...]
+    shapes: Shapes | None
+    iteration: int | None
 
 
 class Recording:
@@ -64,6 +67,8 @@ class Recording:
                 None if frame.medoids is None else frame.medoids.copy(),
                 frame.caption,
                 frame.jumped,
+                frame.shapes,
+                frame.iteration,
             )
         )
 
