@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.report import Report
 from environment import ROOT, prepared
 
-PARTS = ("kmeans", "quality", "threshold", "explorer", "sequences", "files", "window")
+PARTS = ("kmeans", "quality", "mixture", "threshold", "explorer", "sequences", "files", "window")
 
 
 def run_part(name: str) -> int:

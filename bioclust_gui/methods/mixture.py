@@ -15,15 +15,15 @@ from bioclust_gui.methods.problem import Problem
 
 COVARIANCE = Parameter[str](
     "covariance",
-    "Shape of clusters",
-    "The form of the covariance. Automatic takes the one with the best BIC.",
+    "Shape",
+    "The shapes that clusters may take: their covariance. Automatic takes the best by BIC.",
     "choice",
     AUTO,
     choices=(
-        Choice("full", "Each its own (full)", "Every cluster has its own size, stretch and tilt."),
-        Choice("tied", "All alike (tied)", "The clusters share one size, stretch and tilt."),
-        Choice("diagonal", "Untilted (diagonal)", "Clusters stretch only along the columns."),
-        Choice("spherical", "Round (spherical)", "Clusters are round, and may differ in size."),
+        Choice("full", "Full (free)", "Every cluster has its own size, stretch and tilt."),
+        Choice("tied", "Tied (alike)", "The clusters share one size, stretch and tilt."),
+        Choice("diagonal", "Diagonal", "Clusters stretch only along the columns."),
+        Choice("spherical", "Spherical", "Clusters are round, and may differ in size."),
     ),
 )
 STARTS = Parameter[int](

@@ -39,7 +39,8 @@ def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     curves = []
     for form in FORMS:
         if own := sorted((each.k, each.bic + true_units) for each in tried if each.form == form):
-            curves.append(Curve(f"BIC, {form}", _HELP, *np.array(own).T))
+            ks, bics = np.array(own).T
+            curves.append(Curve(f"BIC, {form}: best {bics.min():,.0f}", _HELP, ks, bics))
     close = {each.k for each in tried if each.bic < best.bic + CLOSE} - {best.k}
     reason = (
         f"k = {best.k} with {best.form} covariance has the best BIC (Schwarz 1978) "
@@ -73,4 +74,4 @@ def settle(problem: Problem, recipe: Recipe) -> Work[tuple[int, str, str, str | 
 
 def _on_sample(problem: Problem, candidate: Candidate) -> str:
     sampled = candidate.rows < problem.space.rows
-    return f", tried on a random sample of {candidate.rows:,} rows" if sampled else ""
+    return f", tried on a random sample of {round(candidate.rows, -2):,.0f} rows" if sampled else ""

@@ -66,7 +66,7 @@ def _remarks(found: Fit, clusters: int) -> tuple[str, ...]:
     remarks, k = [], len(found.mixture.weights)
     if len(found.runs) > 1:
         remarks.append(
-            f"Starts were compared on a random sample of {found.runs[0].rows.count:,} rows, "
+            f"Starts were compared on a sample of {found.runs[0].rows.count:,} rows, "
             "and the best was then fitted to all rows."
         )
     if (directions := found.mixture.subspace.directions) is not None:

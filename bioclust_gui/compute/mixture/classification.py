@@ -35,7 +35,7 @@ def classified(mixture: Mixture, points: Floats) -> Work[tuple[Ints, Floats]]:
 
     def visit(start: int, stop: int) -> None:
         tiles = mixture.subspace.tiled(points, np.arange(start, stop))
-        scratch = make_scratch(*coefficients.shape)
+        scratch = make_scratch(coefficients.shape, mixture.means.shape[1])
         classify(tiles, coefficients, scratch, labels[start:stop], probabilities[start:stop])
 
     yield from over_rows(len(points), points.shape[1] + 8 + coefficients.size // 16, visit)

@@ -23,6 +23,7 @@ from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Work
 
 _GROWTH = 1.6  # of the step, after each success
+_HOPE = 30  # a run is given up once it would need so many more gains like its last to catch up
 _EFFORT = 50_000_000  # products in one call of a kernel
 _LIKELIHOOD, _GAIN, _STEP, _SHARED, _ITERATIONS = range(5)
 _TRIED, _KEPT, _NEXT, _FOUND = range(4)
@@ -58,8 +59,7 @@ def _step(state: _State, likelihood: float) -> None:
     gain = likelihood + status[_SHARED] - status[_LIKELIHOOD]
     status[_ITERATIONS] += 1
     if gain >= 0 or status[_STEP] <= 1:
-        # A long step may gain little by overshooting, so only a plain one can show convergence.
-        status[_GAIN] = abs(gain) if status[_STEP] <= _GROWTH else np.inf
+        status[_GAIN] = abs(gain)
         status[_LIKELIHOOD] = likelihood + status[_SHARED]
         status[_STEP] *= _GROWTH
         for c in range(k):
@@ -80,10 +80,16 @@ def _step(state: _State, likelihood: float) -> None:
 
 
 @bare_kernel
-def _iterate(tiles: Floats, state: _State, scratch: Scratch, least_gain: float, limit: int) -> None:
-    while state.status[_ITERATIONS] < limit and state.status[_GAIN] > least_gain:
-        found = state.moments[_FOUND]
+def _iterate(
+    tiles: Floats, state: _State, scratch: Scratch, least_gain: float, rival: float, limit: int
+) -> bool:
+    """Returns whether only the limit stopped it."""
+    status, found = state.status, state.moments[_FOUND]
+    while status[_GAIN] > least_gain and not _HOPE * status[_GAIN] < rival - status[_LIKELIHOOD]:
+        if status[_ITERATIONS] >= limit:
+            return True
         _step(state, expect(tiles, 0, len(tiles), state.coefficients, scratch, found))
+    return False
 
 
 class Run:
@@ -94,7 +100,7 @@ class Run:
         k, columns = len(start), rows.columns
         self.rows, self.form, self.start = rows, form, start
         moments = np.zeros((4, k, term_count(form, columns)))
-        moments[_TRIED] = moments[_KEPT] = start * (rows.count / start[:, 0].sum())
+        moments[_TRIED] = moments[_KEPT] = start * (rows.weight / start[:, 0].sum())
         self._state = _State(
             form,
             rows.floors,
@@ -130,13 +136,16 @@ class Run:
         """Whether the latest step gained no more than this for each row."""
         return bool(self._state.status[_GAIN] <= tolerance * self.rows.count)
 
-    def advance(self, tolerance: float, limit: int) -> bool:
-        """Iterate for a moment on this thread alone, and say whether there is more to do."""
+    def advance(self, tolerance: float, limit: int, rival: float = -np.inf) -> bool:
+        """Iterate for a moment on this thread alone, and say whether there is more to do.
+
+        There is none once the run has no hope of reaching its rival's likelihood.
+        """
         state, tiles = self._state, self.rows.tiles
         stop = self.iterations + 1 + _EFFORT // (self.rows.count * state.coefficients.size)
-        scratch = make_scratch(*state.coefficients.shape)
-        _iterate(tiles, state, scratch, tolerance * self.rows.count, min(stop, limit))
-        return self.iterations < limit and not self.converged(tolerance)
+        scratch = make_scratch(state.coefficients.shape, self.rows.columns)
+        more = _iterate(tiles, state, scratch, tolerance * self.rows.count, rival, min(stop, limit))
+        return more and self.iterations < limit
 
     def settle(self, tolerance: float, limit: int) -> Work[None]:
         """Iterate to the end, on all threads if the rows are enough to share."""

@@ -20,6 +20,7 @@ _FEWEST_TILES = 16  # in a part, whose sums cost as much to clear and add as a f
 class Observations:
     tiles: Floats
     count: int
+    weight: float  # of all rows together
     floors: Floats  # the least variance of each column
 
     @property
@@ -44,7 +45,8 @@ class Observations:
         """The log-likelihood and the moments, from all threads."""
 
         def of_part(part: tuple[int, int]) -> tuple[float, Floats]:
-            found, scratch = np.empty_like(coefficients), make_scratch(*coefficients.shape)
+            found = np.empty_like(coefficients)
+            scratch = make_scratch(coefficients.shape, self.columns)
             return expect(self.tiles, *part, coefficients, scratch, found), found
 
         parts = self.parts(coefficients.size)

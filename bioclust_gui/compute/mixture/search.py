@@ -11,6 +11,7 @@ from bioclust_gui.compute.mixture.maximisation import FORMS, FULL
 from bioclust_gui.compute.mixture.mixture import Mixture
 from bioclust_gui.compute.mixture.observations import FITTING, Observations
 from bioclust_gui.compute.mixture.starts import partition
+from bioclust_gui.compute.threads import spans
 from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work, silently
@@ -20,6 +21,7 @@ LIMIT = 300
 # Gains in log-likelihood for each row, below which a run has settled.
 ROUGH, FINE = 1e-4, 1e-6
 _SAMPLED = 4096
+_KMEANS_ROUNDS = 10
 _BATCH, _AGREEING = 2, 4  # the search ends once so many starts have found the best
 
 
@@ -50,7 +52,7 @@ def fit(
     layout = yield from lay_out(rows, code, max(_SAMPLED, 20 * k * (columns + 4)), rng)
     run = yield from best_start(layout.sample, code, k, starts, limit, rng)
     runs = [run]
-    if len(layout.drawn) != len(rows):
+    if layout.sample.count < len(rows):
         runs.append(run := Run(layout.observations(rows.order), code, run.moments))
     yield from run.settle(FINE, limit)
     mixture = mixture_of(layout, run)
@@ -66,37 +68,26 @@ def mixture_of(layout: Layout, run: Run) -> Mixture:
     return Mixture(FORMS[run.form], layout.subspace, *run.gaussians())
 
 
-def from_starts(
-    rows: Observations, form: int, draws: list[Floats], limit: int, first: int = 0
-) -> Work[list[Run]]:
-    """A roughly settled run from each set of draws, side by side."""
-    runs: dict[int, Run] = {}
-
-    def advance(at: int) -> int | None:
-        if at not in runs:
-            # k-means brings most starts to the same place, so every other one goes without.
-            rounds = 0 if (first + at) % 2 else 10
-            runs[at] = Run(rows, form, partition(rows, form, draws[at], rounds))
-        return at if runs[at].advance(ROUGH, limit) else None
-
-    yield from silently(in_time_slices(advance, range(len(draws)), ""), FITTING)
-    return [runs[at] for at in range(len(draws))]
-
-
-def draws_for(k: int, rng: np.random.Generator) -> Floats:
-    return rng.random((k, 2 + int(np.log(k))))
-
-
 def best_start(
     rows: Observations, form: int, k: int, starts: int, limit: int, rng: np.random.Generator
 ) -> Work[Run]:
-    runs: list[Run] = []
-    starts = starts if k > 1 else 1
-    while len(runs) < starts:
-        draws = [draws_for(k, rng) for _ in range(min(_BATCH, starts - len(runs)))]
-        runs += yield from from_starts(rows, form, draws, limit, len(runs))
-        best = max(runs, key=lambda run: run.likelihood)
-        close = best.likelihood - 2 * ROUGH * rows.count
-        if sum(run.likelihood >= close for run in runs) >= _AGREEING:
+    """The most likely of some roughly settled runs, which are made a few at a time."""
+    draws = rng.random((starts if k > 1 else 1, k, 2 + int(np.log(k))))
+    runs: dict[int, Run] = {}
+    highest = -np.inf  # of the earlier batches, so that threads cannot affect it
+
+    def advance(at: int) -> int | None:
+        if at not in runs:
+            # k-means brings most starts to the same place, so every other one gets little of
+            # it. Some is needed in many columns, where a single row says little about its group.
+            rounds = min(rows.columns // 8, 3) if at % 2 else _KMEANS_ROUNDS
+            runs[at] = Run(rows, form, partition(rows, form, draws[at], rounds))
+        return at if runs[at].advance(ROUGH, limit, highest) else None
+
+    for batch in spans(len(draws), _BATCH):
+        yield from silently(in_time_slices(advance, range(*batch), ""), FITTING)
+        likelihoods = np.array([runs[at].likelihood for at in range(len(runs))])
+        highest = float(likelihoods.max())
+        if np.count_nonzero(likelihoods >= highest - 2 * ROUGH * rows.count) >= _AGREEING:
             break
-    return best
+    return runs[int(likelihoods.argmax())]

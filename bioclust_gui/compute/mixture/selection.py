@@ -14,7 +14,7 @@ from bioclust_gui.compute.mixture.search import LIMIT, best_start, mixture_of
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.work import Progress, Work, silently
 
-SAMPLED = 5000
+SAMPLED = 4800
 PATIENCE = 3  # a form is given up after so many values of k that do not improve on its best
 _STARTS = 4
 
@@ -25,7 +25,7 @@ class Candidate:
     form: str
     bic: float  # lower is better
     mixture: Mixture
-    rows: int  # that it was fitted to
+    rows: float  # the weight of those that it was fitted to
 
 
 def parameter_count(form: int, k: int, columns: int) -> int:
@@ -63,12 +63,12 @@ def select(
 
 def _enough_rows(layout: Layout, form: int, k: int) -> bool:
     each = len(layout.floors) + 2 if form == FULL else 2
-    return k <= layout.rows.distinct and k * each <= len(layout.drawn)
+    return k <= layout.rows.distinct and k * each <= layout.sample.weight
 
 
 def _candidate(layout: Layout, form: int, k: int, seed: int) -> Work[Candidate]:
     sample = layout.sample
     run = yield from best_start(sample, form, k, _STARTS, LIMIT, np.random.default_rng(seed))
-    likelihood = run.likelihood + sample.count * layout.outside
-    bic = parameter_count(form, k, sample.columns) * math.log(sample.count) - 2 * likelihood
-    return Candidate(k, FORMS[form], bic, mixture_of(layout, run), sample.count)
+    likelihood = run.likelihood + sample.weight * layout.outside
+    bic = parameter_count(form, k, sample.columns) * math.log(sample.weight) - 2 * likelihood
+    return Candidate(k, FORMS[form], bic, mixture_of(layout, run), sample.weight)

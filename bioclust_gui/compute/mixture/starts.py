@@ -4,11 +4,22 @@ k-means is the limit of EM for ever narrower spheres, so the E step does its wor
 """
 
 import numpy as np
+from numba import uint64
 
 from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.mixture.expectation import TILE, Scratch, expect, make_scratch
 from bioclust_gui.compute.mixture.maximisation import term_count
 from bioclust_gui.compute.mixture.observations import Observations
+from bioclust_gui.compute.simd.arithmetic import multiply
+from bioclust_gui.compute.simd.vectors import (
+    WIDTH,
+    add_gap,
+    load,
+    load_repeated,
+    repeat,
+    smaller,
+    store,
+)
 from bioclust_gui.core.arrays import Floats
 
 _SHARPNESS = 1e6  # over the least variance
@@ -16,20 +27,17 @@ _SHARPNESS = 1e6  # over the least variance
 
 @bare_kernel
 def _costs_with(tiles: Floats, row: int, costs: Floats, after: Floats) -> float:
-    """Each row's squared distance to its nearest seed, if this row were one too."""
-    total = 0.0
-    for tile in range(len(tiles)):
-        own = after[tile * TILE : (tile + 1) * TILE]
-        for lane in range(TILE):
-            own[lane] = 0.0
-        for column in range(1, tiles.shape[1]):
-            seed, values = tiles[row // TILE, column, row % TILE], tiles[tile, column]
-            for lane in range(TILE):
-                own[lane] += (values[lane] - seed) ** 2
+    """Each row's weighted squared distance to its nearest seed, if this row were one too."""
+    width, total = tiles.shape[1], 0.0
+    seed = row // TILE * width * TILE + row % TILE
+    for at in range(0, len(after), WIDTH):
+        own, cost = at // TILE * width * TILE + at % TILE, repeat(0.0)
+        for step in range(TILE, width * TILE, TILE):
+            cost = add_gap(cost, load(tiles, own + step), load_repeated(tiles, seed + step), False)
+        store(after, at, smaller(multiply(cost, load(tiles, own)), load(costs, at)))
         subtotal = 0.0
-        for lane in range(TILE):
-            own[lane] = min(own[lane], costs[tile * TILE + lane])
-            subtotal += own[lane]
+        for lane in range(WIDTH):
+            subtotal += after[uint64(at + lane)]
         total += subtotal
     return total
 
@@ -51,7 +59,8 @@ def _seed(tiles: Floats, rows: int, draws: Floats, costs: Floats, moments: Float
         total = lowest
         for row in range(rows):
             costs[0, row] = costs[best, row]
-        for column in range(tiles.shape[1]):
+        moments[seed, 0] = 1.0
+        for column in range(1, tiles.shape[1]):
             moments[seed, column] = tiles[chosen // TILE, column, chosen % TILE]
 
 
@@ -85,8 +94,7 @@ def partition(rows: Observations, form: int, draws: Floats, rounds: int) -> Floa
     means, lines = np.zeros((2, k, width))
     _seed(tiles, rows.count, draws, costs, means)
     sharpness = _SHARPNESS / max(rows.floors.max(), 1e-100)
-    _lloyd(tiles, rounds, sharpness, means, lines, make_scratch(k, width))
-    coefficients, moments = np.zeros((2, k, term_count(form, rows.columns)))
-    coefficients[:, :width] = lines
-    expect(tiles, 0, len(tiles), coefficients, make_scratch(*moments.shape), moments)
+    _lloyd(tiles, rounds, sharpness, means, lines, make_scratch(lines.shape, rows.columns))
+    moments = np.zeros((k, term_count(form, rows.columns)))
+    expect(tiles, 0, len(tiles), lines, make_scratch(moments.shape, rows.columns), moments)
     return moments
