@@ -8,6 +8,7 @@ from bioclust_gui.analysis.edits import edited, outer
 from bioclust_gui.analysis.run import Inside, new_run
 from bioclust_gui.analysis.saved.file import save
 from bioclust_gui.core.work import drain
+from bioclust_gui.datatypes import recognised
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.settings import recipe_for
@@ -26,7 +27,7 @@ def nested(seed=0):
 
 
 def dataset_of(data):
-    return drain(open_data(data, {}))
+    return recognised(drain(open_data(data, {})))
 
 
 def run_on(dataset, **settings):

@@ -89,7 +89,9 @@ class Analysis:
         twin = self.twin or (yield from transposed(self.dataset))
         if own := [run for run in self.runs if run.result.dataset is twin]:
             return self.showing(own[-1])
-        settings = {name: self.settings[name] for name in ("method",) if name in self.settings}
+        settings = {
+            name: self.settings[name] for name in ("method", "data_type") if name in self.settings
+        }
         return Analysis(twin, settings, self.runs, None, self.dataset)
 
     def with_sheet(self, sheet: Dataset) -> "Analysis":

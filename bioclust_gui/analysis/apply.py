@@ -23,6 +23,7 @@ from bioclust_gui.pipeline.columns import same_columns
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import metric_of
+from bioclust_gui.preparation.batch import Batch
 from bioclust_gui.preparation.preprocessor import Preprocessor
 from bioclust_gui.preparation.settings import WHERE
 
@@ -118,7 +119,7 @@ class _Transfer:
 
     def _steps(self, fitted: Preprocessor, rows: Ints | None) -> Work[Preprocessor]:
         columns = self._columns(fitted.columns)
-        if not np.isfinite(self.new.numbers(columns)).all():
+        if Batch(self.new, columns, None).had_gaps:
             fitted = yield from fitted.with_donors(self.old, rows)
         return replace(fitted, columns=columns)
 
@@ -181,15 +182,16 @@ class _Transfer:
             return problem
         rows[absent] = problem.space.rows + np.arange(np.count_nonzero(absent))
         dataset, points = self.new, None
-        if saved.preprocessor and problem.points is not None:
+        if saved.preprocessor and prepared.preprocessor:
             earlier = yield from saved.preprocessor.transform(self.old, trained)
-            points = np.vstack([problem.points, earlier.values[absent]])
+            later = yield from prepared.preprocessor.transform(self.new, prepared.kept)
+            points = np.vstack([later.values, earlier.values[absent]])
         else:
             own = prepared.input_rows(np.arange(problem.space.rows))
             dataset = _all_sequences((self.new, own), (self.old, trained[absent]))
         metric = metric_of(prepared.settings["metric"], dataset)
         space = yield from metric.build(dataset, points, problem.unit, prepared.settings)
-        return Problem(space, points, problem.unit)
+        return Problem(space, None if problem.points is None else points, problem.unit)
 
 
 def _all_sequences(*parts: tuple[Dataset, Ints]) -> Dataset:

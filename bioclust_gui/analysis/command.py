@@ -12,6 +12,8 @@ from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.filters import Comparison
 from bioclust_gui.core.parameters import Parameter
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.pipeline.settings import IMPORTS, as_typed, parameters_of
 from bioclust_gui.preparation.settings import WHERE
 
@@ -31,7 +33,12 @@ def command_line(run: Run, windows: bool = os.name == "nt") -> str | None:
         return None
     words = _start(files[0]) + [word for sheet in files[1:] for word in ("--attach", str(sheet))]
     parameters = IMPORTS | parameters_of(settings)
-    for name, value in (*dataset.source.overrides.items(), *as_typed(settings).items()):
+    overrides = dict(dataset.source.overrides)
+    if dataset.kind == "table" and type_of(dataset, settings.given(DATA_TYPE)).transposes(
+        preview_of(dataset)
+    ):
+        overrides["transpose"] = dataset.transposed
+    for name, value in (*overrides.items(), *as_typed(settings).items()):
         if value != parameters[name].default and (name, value) != ("metric", "given"):
             words += _option(parameters[name], value)
     line = _joined(words, windows)

@@ -8,9 +8,13 @@ from typing import Any
 
 from bioclust_gui.analysis.analysis import Analysis
 from bioclust_gui.analysis.run import Run, new_run
+from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
+from bioclust_gui.datatypes import DATA_TYPE, recognised, type_of
+from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.prepared import Prepared
@@ -77,8 +81,20 @@ def opened(job: Job) -> Work[Analysis]:
     elif job.from_run and not job.apply:
         raise InputError("Only a saved analysis has runs to choose from. Leave out --from-run.")
     else:
-        analysis = Analysis((yield from open_data(job.source, job.overrides)))
+        analysis = yield from begun((yield from open_data(job.source, job.overrides)), job)
     return (yield from with_sheet(analysis, job.attach)) if job.attach else analysis
+
+
+def begun(dataset: Dataset, job: Job) -> Work[Analysis]:
+    """An analysis of newly read data, with their type known and the way up that it is clustered."""
+    analysis = Analysis(dataset := recognised(dataset))
+    asked = DATA_TYPE.check(job.settings.get("data_type"))
+    free = dataset.kind == "table" and dataset.source.from_file and "transpose" not in job.overrides
+    if free and not job.apply and "columns" not in job.settings:
+        data_type = type_of(dataset, None if asked == AUTO else asked)
+        if dataset.features and data_type.transposes(preview_of(dataset)):
+            return replace((yield from analysis.transposed()), twin=None)
+    return analysis
 
 
 def with_sheet(analysis: Analysis, path: Path) -> Work[Analysis]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bioclust_gui.core.arrays import Bools, Floats
+from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.filters import Filter
 from bioclust_gui.core.rows import RowSet
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.pipeline.axes import Axis, Plane
+from bioclust_gui.preparation.batch import Batch
 from bioclust_gui.preparation.preprocessor import Preprocessor
 
 
@@ -36,6 +37,13 @@ class GateAxis:
     column: str
     weights: Floats | None
     offset: float
+    cofactor: float = 0  # if the column is plotted as arcsinh
+
+    def values(self, batch: Batch, rows: Ints) -> Floats:
+        if self.weights is not None:
+            return batch.values @ self.weights + self.offset
+        values = batch.dataset.numbers([self.column])[rows, 0]
+        return np.arcsinh(values / self.cofactor) if self.cofactor else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +68,7 @@ class Gate(Picked):
 
         batch = yield from preprocessor.transform(dataset)
         rows = batch.input_rows(np.ones(len(batch.values), dtype=bool))
-        x, y = (
-            dataset.numbers([axis.column])[rows, 0]
-            if axis.weights is None
-            else batch.values @ axis.weights + axis.offset
-            for axis in (self.x, self.y)
-        )
+        x, y = self.x.values(batch, rows), self.y.values(batch, rows)
         return replace(self, rows=RowSet(rows[inside(x, y, self.corners)]), total=dataset.rows)
 
 
@@ -84,4 +87,8 @@ def lassoed(plane: Plane, corners: Floats) -> Picked:
 
 def _gate_axis(axis: Axis) -> GateAxis | None:
     placeable = axis.column or (axis.weights is not None and axis.weights.any())
-    return GateAxis(axis.title, axis.column, axis.weights, axis.offset) if placeable else None
+    return (
+        GateAxis(axis.title, axis.column, axis.weights, axis.offset, axis.cofactor)
+        if placeable
+        else None
+    )

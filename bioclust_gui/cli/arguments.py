@@ -38,11 +38,12 @@ def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter[Any]]) 
         if parameter.type == "flag":
             text = f"Turn off: {text}" if parameter.default else text
             # One that is left to the data can be switched either way.
-            action: Any = {
+            actions: dict[object, Any] = {
                 True: "store_false",
                 False: "store_true",
                 None: argparse.BooleanOptionalAction,
-            }[parameter.default]
+            }
+            action = actions[parameter.default]
             group.add_argument(
                 parameter.option, dest=parameter.name, action=action, default=None, help=text
             )
@@ -100,7 +101,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if command == "run":
         _declare_outputs(parser)
     if command == "inspect":
-        parser.add_argument("--columns", metavar="A,B", help=PARAMETERS["columns"].help)
+        _declare(parser, "columns", (PARAMETERS["data_type"], PARAMETERS["columns"]))
     else:
         _declare(parser, "clustering", PARAMETERS.values())
         parser.add_argument(

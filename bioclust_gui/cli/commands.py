@@ -15,8 +15,7 @@ from bioclust_gui.core.wording import listed
 from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.pipeline import report
 from bioclust_gui.pipeline.columns import chosen_columns
-from bioclust_gui.pipeline.settings import IMPORTS
-from bioclust_gui.preparation.settings import COLUMNS
+from bioclust_gui.pipeline.settings import IMPORTS, recipe_for
 
 T = TypeVar("T")
 
@@ -63,11 +62,12 @@ def run(request: Namespace) -> int:
 
 def inspect(request: Namespace) -> int:
     dataset = _with_progress(opened(request.job)).dataset
-    asked = COLUMNS.check(request.job.settings.get("columns"))
-    features = chosen_columns(dataset, asked) if asked else dataset.features
+    recipe = recipe_for(dataset, request.job.settings)
+    features = chosen_columns(dataset, recipe) if dataset.kind == "table" else ()
     taken = {*features, dataset.id_column}
     found = {
         "kind": dataset.kind,
+        "data_type": recipe.get("data_type"),
         "rows": dataset.rows,
         "id_column": dataset.id_column,
         "features": features,

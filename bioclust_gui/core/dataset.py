@@ -158,14 +158,43 @@ class Dataset:
     def _matrix_position(self) -> Mapping[str, int]:
         return {name: index for index, name in enumerate(self.matrix_columns)}
 
-    def numbers(self, columns: Sequence[str]) -> Floats:
-        """Rows by columns, dense and in C order. May be shared: never write to it."""
-        dense = isinstance(self.matrix, np.ndarray)
-        if dense and tuple(columns) == self.matrix_columns:
+    def stored_numbers(self, columns: Sequence[str]) -> Matrix:
+        """Rows by columns, sparse if the matrix is. May be shared: never write to it."""
+        if columns is self.matrix_columns or tuple(columns) == self.matrix_columns:
             return self.matrix
         places = [self._matrix_position[name] for name in columns]
         matrix: Any = self.matrix
-        return matrix.take(places, axis=1) if dense else matrix[:, places].toarray(order="C")
+        return matrix.take(places, axis=1) if isinstance(matrix, np.ndarray) else matrix[:, places]
+
+    def numbers(self, columns: Sequence[str]) -> Floats:
+        """The same, dense and in C order."""
+        stored: Any = self.stored_numbers(columns)
+        return stored if isinstance(stored, np.ndarray) else stored.toarray(order="C")
+
+    def some_numbers(self, rows: Ints, columns: Sequence[str]) -> Floats:
+        places = np.array([self._matrix_position[name] for name in columns], np.int64)
+        matrix: Any = self.matrix
+        if isinstance(matrix, np.ndarray):
+            return matrix[np.ix_(rows, places)]
+        return matrix[rows][:, places].toarray()
+
+    @property
+    def id_header(self) -> str:
+        """The name of the file's column of IDs, whichever way up the data now are."""
+        if self.transposed:
+            return self.source.detected.get("before_transposing", {}).get("id_column", "")
+        return self.id_column or ""
+
+    @property
+    def barred_columns(self) -> frozenset[str]:
+        """Of transposed data, those that were rows which the format marks as no data."""
+        marked = self.source.detected.get("before_transposing", {}).get("left_out", ())
+        return frozenset(self.measurements[row] for _, rows in marked for row in rows)
+
+    @property
+    def is_bare_array(self) -> bool:
+        """Whether it came from memory with no names on either axis."""
+        return not self.source.from_file and self.names[-1] == f"column_{len(self.names)}"
 
     def subset(self, rows: Ints) -> "Dataset":
         """Some rows, to measure distances between. It cannot be exported or saved."""

@@ -20,3 +20,11 @@ class InputError(ValueError):
         super().__init__(message)
         self.setting = setting  # the parameter that settles it, so each front end can point there
         self.remedy = remedy
+
+
+class Question(InputError):
+    """A doubt that only the user can settle. The window asks it in a dialog."""
+
+    def __init__(self, message: str, setting: str, answers: tuple[Remedy, ...]) -> None:
+        super().__init__(message, setting=setting)
+        self.answers = answers

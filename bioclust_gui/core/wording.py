@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 
+def plural(noun: str) -> str:
+    return {"taxon": "taxa", "locus": "loci"}.get(noun) or f"{noun}s"
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from bioclust_gui.core.errors import Question
 from bioclust_gui.gui.actions import (
     CLUSTER_MENU,
     RUN_MENU,
@@ -101,6 +102,7 @@ class MainWindow(QMainWindow):
         for widget, names in ((self.canvas.sheet, SELECTION_MENU), (self.clusters.runs, RUN_MENU)):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(partial(self.menus.pop_up, names))
+        document.runner.failed.connect(self._ask_if_a_question)
         document.crashed.connect(self.report_crash)
         document.changed.connect(self._follow)
         document.worker.activity.connect(self.menus.update)
@@ -174,6 +176,15 @@ class MainWindow(QMainWindow):
             self.exporting.with_methods(show)
         else:
             show()
+
+    def _ask_if_a_question(self, error: Exception) -> None:
+        if isinstance(error, Question):
+            change = self.document.change
+            ask(
+                self,
+                str(error),
+                {each.label: partial(change, **each.changes) for each in error.answers},
+            )
 
     def offer_recovery(self) -> None:
         if copy := self.recovery.abandoned():

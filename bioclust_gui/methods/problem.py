@@ -42,6 +42,7 @@ class Problem:
     # Points times unit are the true values. The space's distances are always true.
     unit: float = 1.0
     watched: bool = False  # whether anyone wants frames; never changes the answer
+    prefer: tuple[str, ...] = ()  # the methods worth trying on such data, best first; () for all
     cache: _Cache = field(default_factory=_Cache, repr=False)
 
     def among(self, rows: Ints) -> "Problem":

@@ -6,14 +6,14 @@ from typing import Any
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.parameters import AUTO
-from bioclust_gui.metrics import measurements, sequences
+from bioclust_gui.metrics import alleles, measurements, sequences
 from bioclust_gui.metrics.given import GIVEN, from_function
 from bioclust_gui.metrics.metric import Metric
 
 __all__ = ["KINDS", "METRICS", "Metric", "metric_for", "offered"]
 
 METRICS: dict[str, Metric] = {
-    metric.name: metric for metric in (*measurements.METRICS, *sequences.METRICS)
+    metric.name: metric for metric in (*measurements.METRICS, alleles.METRIC, *sequences.METRICS)
 }
 
 KINDS = {

@@ -135,6 +135,17 @@ def _bray_curtis(
     return _space(points, between)
 
 
+def _jaccard(dataset: Dataset, points: Floats | None, unit: float, recipe: Recipe) -> Work[Space]:
+    assert points is not None
+    sorensen = (yield from _bray_curtis(dataset, (points > 0).astype(float), 1, recipe)).between
+
+    def between(first: Ints, second: Ints) -> Floats:
+        block = sorensen(first, second)
+        return 2 * block / (1 + block)
+
+    return _space(points, between)
+
+
 def _note(rows: Bools, text: str) -> RowNote | None:
     return RowNote(text, np.flatnonzero(rows)) if rows.any() else None
 
@@ -191,5 +202,13 @@ METRICS = (
         _bray_curtis,
         allows_negative=False,
         undefined=_all_zero,
+    ),
+    Metric(
+        "jaccard",
+        "Jaccard",
+        "Of the species in either sample, the share that only one has. For presence and absence.",
+        _jaccard,
+        allows_negative=False,
+        undefined=lambda points: _all_zero(points.clip(0)),
     ),
 )

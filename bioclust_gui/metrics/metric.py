@@ -30,4 +30,5 @@ class Metric:
     needs_alignment: bool = False
     parameters: tuple[Parameter[Any], ...] = ()
     allows_negative: bool = True
+    categorical: bool = False  # whether the values are only names, so that they have no means
     undefined: Callable[[Floats], RowNote | None] = _always_defined  # rows to be left out

@@ -1,7 +1,10 @@
 """Distances between sequences, and the rules that keep poor sequences from merging clusters."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,13 +32,15 @@ MIN_OVERLAP = Parameter[float](
 )
 
 
-def _min_overlap(dataset: Dataset, recipe: Recipe) -> float:
-    """The setting, once it and the number of sequences are known to be within limits."""
+def _check_count(dataset: Dataset) -> None:
     if dataset.rows > MOST_SEQUENCES:
         raise InputError(
             f"There are {dataset.rows:,} sequences, and at most {MOST_SEQUENCES:,} can be compared "
             "with one another. Split the file, for example by lineage."
         )
+
+
+def _min_overlap(recipe: Recipe) -> float:
     if recipe[MIN_OVERLAP] > 1:
         raise InputError(
             f"{MIN_OVERLAP.label} is a share of the sites, from 0 to 1, not "
@@ -45,33 +50,59 @@ def _min_overlap(dataset: Dataset, recipe: Recipe) -> float:
     return recipe[MIN_OVERLAP]
 
 
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Which rows are too poorly known to link, or to link two others."""
+
+    needed: int  # the fewest sites that two must share
+    failed: Bools
+    weak: Bools
+    notes: tuple[RowNote, ...]
+
+    @staticmethod
+    def of(covered: Ints, sites: int, recipe: Recipe, noun: str = "sites") -> "Coverage":
+        share = _min_overlap(recipe)
+        needed = max(1, math.ceil(share * sites * (1 - 1e-9)))
+        failed = covered < needed
+        usual = 0 if failed.all() else np.median(covered[~failed])
+        weak = ~failed & (covered < WELL_COVERED * usual * (1 - 1e-9))
+        low = "low coverage: may join its nearest cluster, but never links two"
+        return Coverage(
+            needed, failed, weak, (*_note(failed, _failure(share, noun)), *_note(weak, low))
+        )
+
+    def space(
+        self, between: Callable[[Ints, Ints], Floats], more: tuple[RowNote, ...] = (), **rest: Any
+    ) -> Space:
+        weak = self.weak if self.weak.any() else None
+        return Space(
+            len(self.weak),
+            between,
+            weak=weak,
+            failed=self.failed,
+            inclusive=True,
+            notes=self.notes + more,
+            **rest,
+        )
+
+
 def _by_site(
     model: str, dataset: Dataset, points: Floats | None, unit: float, recipe: Recipe
 ) -> Work[Space]:
     from bioclust_gui.compute.sequences.packing import pack
     from bioclust_gui.compute.sequences.sites import distances, poorly_overlapping
 
-    share, sequences = _min_overlap(dataset, recipe), dataset.sequences
+    _check_count(dataset)
+    sequences = dataset.sequences
     assert sequences is not None
     packed = yield from pack(sequences.letters, sequences.alphabet)
-    needed = max(1, math.ceil(share * packed.sites * (1 - 1e-9)))
-    failed = packed.covered < needed
-    usual = 0 if failed.all() else np.median(packed.covered[~failed])
-    weak = ~failed & (packed.covered < WELL_COVERED * usual * (1 - 1e-9))
-    apart = yield from poorly_overlapping(packed, needed)
-    measure = partial(distances, packed, model, needed)
-    return Space(
-        dataset.rows,
+    coverage = Coverage.of(packed.covered, packed.sites, recipe)
+    apart = yield from poorly_overlapping(packed, coverage.needed)
+    measure = partial(distances, packed, model, coverage.needed)
+    return coverage.space(
         measure,
-        weak=weak if weak.any() else None,
-        failed=failed,
-        inclusive=True,
+        _note(apart, "overlaps too little with some other sequences to link to them"),
         counts=model == "snp",
-        notes=(
-            *_note(failed, _failure(share)),
-            *_note(weak, "low coverage: may join its nearest cluster, but never links two"),
-            *_note(apart, "overlaps too little with some other sequences to link to them"),
-        ),
         within=measure,
         seconds_per_pair=2e-8 + 1e-9 * (packed.varying[0].size + packed.patchy[0].size),
         sorted_rows=partial(_sorted_rows, sequences),
@@ -84,7 +115,8 @@ def _by_edits(dataset: Dataset, points: Floats | None, unit: float, recipe: Reci
 
     from bioclust_gui.compute.sequences.packing import GAPS, LETTERS
 
-    share, sequences = _min_overlap(dataset, recipe), dataset.sequences
+    _check_count(dataset)
+    share, sequences = _min_overlap(recipe), dataset.sequences
     assert sequences is not None
     spelling = bytes.maketrans(b"U", b"T") if sequences.alphabet == "dna" else None
     texts, failed = np.empty(dataset.rows, object), np.empty(dataset.rows, np.bool_)
@@ -125,8 +157,8 @@ def _by_edits(dataset: Dataset, points: Floats | None, unit: float, recipe: Reci
     )
 
 
-def _failure(share: float) -> str:
-    known = f"under {share * 100:g}% of its sites are" if share else "none of its sites is"
+def _failure(share: float, noun: str = "sites") -> str:
+    known = f"under {share * 100:g}% of its {noun} are" if share else f"none of its {noun} is"
     return f"links to nothing: {known} known"
 
 

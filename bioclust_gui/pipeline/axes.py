@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Work
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.pipeline.prepared import Prepared
+
+if TYPE_CHECKING:
+    from bioclust_gui.compute.pca import Projection
 
 COMPONENTS = 3
 AxisKey = int | str | None  # a principal axis, a column's name, or rows spread out at random
@@ -19,6 +24,7 @@ class Axis:
     values: Floats  # for each clustered row
     weights: Floats | None = None  # values = points @ weights + offset, where that holds
     offset: float = 0.0
+    cofactor: float = 0  # if that column is plotted as arcsinh
     column: str = ""  # if the values are simply those of a column that is not clustered
 
     @cached_property
@@ -56,6 +62,17 @@ class Plane:
         return centre + np.linalg.pinv(weights / lengths[:, None]) @ (shortfall / lengths)
 
 
+def _by_distances(prepared: Prepared) -> bool:
+    """Whether only a layout of the distances themselves can show them."""
+    return prepared.problem.space.coordinates is None
+
+
+def _principal_coordinates(problem: Problem) -> Work["Projection"]:
+    from bioclust_gui.compute.pca import principal_coordinates
+
+    return principal_coordinates(problem.space)
+
+
 def axis_choices(prepared: Prepared) -> list[tuple[str, AxisKey]]:
     """What can be plotted, with the default X and Y first."""
     if prepared.problem.points is None:
@@ -66,15 +83,18 @@ def axis_choices(prepared: Prepared) -> list[tuple[str, AxisKey]]:
     if len(clustered) == 1:
         choices.insert(1, ("Spread out", None))
     elif len(clustered) > 2:
-        choices[:0] = [(f"Principal component {axis + 1}", axis) for axis in range(COMPONENTS)]
+        kind = "coordinate" if _by_distances(prepared) else "component"
+        at = len(clustered) * prepared.data_type.spatial
+        choices[at:at] = [(f"Principal {kind} {axis + 1}", axis) for axis in range(COMPONENTS)]
     return choices
 
 
 def principal_axis(prepared: Prepared, index: int) -> Work[tuple[Axis, float, str]]:
     """A principal axis, its share of the variance, and what the layout rests on."""
     problem = prepared.problem
-    found = yield from problem.pca()
-    name = f"{'PCo' if problem.points is None else 'PC'}{index + 1}"
+    apart = _by_distances(prepared) and problem.points is not None
+    found = yield from (problem.cached(_principal_coordinates) if apart else problem.pca())
+    name = f"{'PCo' if _by_distances(prepared) else 'PC'}{index + 1}"
     if index >= len(found.scores):
         return Axis(name, np.zeros(problem.space.rows)), 0.0, ""
     share = float(found.shares[index])
@@ -97,7 +117,12 @@ def _column_axis(prepared: Prepared, name: str | None) -> Axis:
         return Axis("Spread out at random", spread, weights)
     if name not in prepared.columns:
         values = prepared.narrowed(prepared.dataset.numbers([name])[:, 0])
-        return _readable(Axis(name, np.where(np.isfinite(values), values, np.nan), column=name))
+        values = np.where(np.isfinite(values), values, np.nan)
+        if cofactor := prepared.data_type.compressed(prepared.dataset).get(name):
+            return Axis(
+                f"{name}, arcsinh", np.arcsinh(values / cofactor), cofactor=cofactor, column=name
+            )
+        return _readable(Axis(name, values, column=name))
     column = prepared.columns.index(name)
     weights[column], offset = units.spread[column], float(units.shift[column])
     values = points[:, column] * weights[column] + offset
@@ -126,7 +151,7 @@ def plane_for(prepared: Prepared, keys: tuple[AxisKey, AxisKey] | None = None) -
             axis = _column_axis(prepared, key)
         axes.append(axis)
     note, stretch = "", None
-    if prepared.problem.points is None:
+    if shares and _by_distances(prepared):
         note = f"This picture keeps {sum(shares.values()):.0%} of the squared distances{basis}."
     elif not shares and keys[0] != keys[1] and set(keys) - {None} == set(prepared.columns):
         across, up = (float(np.sum(axis.weights)) or 1.0 for axis in axes)  # type: ignore[arg-type]

@@ -4,13 +4,21 @@ import csv
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import suggestion
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.preparation.settings import COLUMNS
 
 
-def chosen_columns(dataset: Dataset, asked: tuple[str, ...] | None) -> tuple[str, ...]:
+def usual_columns(dataset: Dataset, data_type: str | None = None) -> tuple[str, ...]:
+    return type_of(dataset, data_type).columns(dataset)
+
+
+def chosen_columns(dataset: Dataset, recipe: Recipe) -> tuple[str, ...]:
+    asked = recipe.given(COLUMNS)
     if asked is not None and len(asked) == 1 and asked[0] not in dataset.names:
         asked = _typed_list(asked[0])
-    columns = dataset.features if asked is None else asked
+    columns = usual_columns(dataset, recipe.given(DATA_TYPE)) if asked is None else asked
     if not columns:
         raise InputError(
             f"No column of {dataset.name} is chosen. Choose at least one column of numbers.",

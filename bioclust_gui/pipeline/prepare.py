@@ -1,6 +1,7 @@
 """From a dataset and a recipe to the Problem that a method solves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,15 +9,18 @@ from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.recipe import Recipe
-from bioclust_gui.core.wording import counted, listed
+from bioclust_gui.core.space import Space
+from bioclust_gui.core.wording import counted, listed, plural
 from bioclust_gui.core.work import Work
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.pipeline.columns import chosen_columns
 from bioclust_gui.pipeline.prepared import Prepared
-from bioclust_gui.pipeline.settings import metric_of, preparation_part
+from bioclust_gui.pipeline.settings import metric_of, planned, preparation_part
+from bioclust_gui.preparation.genes import KeepColumns
 from bioclust_gui.preparation.preprocessor import PREPARING, Preprocessor
-from bioclust_gui.preparation.scaling import StandardiseColumns
-from bioclust_gui.preparation.settings import COLUMNS, WHERE
+from bioclust_gui.preparation.settings import TRANSFORM, WHERE
 
 
 def prepare(dataset: Dataset, recipe: Recipe, fitted: Preprocessor | None = None) -> Work[Prepared]:
@@ -31,25 +35,21 @@ def prepare(dataset: Dataset, recipe: Recipe, fitted: Preprocessor | None = None
         dataset if rows is None else dataset.subset(rows), None, 1, asked
     )
     noun = "sequence" if dataset.kind == "sequences" else "sample"
-    flagged = [f"{counted(note.count, 'row')}: {note.text}" for note in space.notes[:3]]
     summary = [counted(space.rows, noun)]
     account = [f"The data held {counted(dataset.rows, noun)}."]
     _tell_left_out(refused, "Some", summary, account)
     if metric.needs_alignment:
         account.append("Sites with a gap or an ambiguity code were skipped pair by pair.")
-    if flagged:
-        account.append(
-            f"Poor sequences were kept from joining clusters together ({'; '.join(flagged)})."
-        )
     return Prepared(
         dataset,
         asked,
         asked,
         Problem(space, None),
-        "; ".join(summary + flagged),
-        " ".join(account),
+        "; ".join(summary + _flagged(space, noun)),
+        " ".join(account + _poor(space, noun)),
         rows,
         row_notes=_as_left_out(refused),
+        noun=noun,
     )
 
 
@@ -86,51 +86,80 @@ def _prepare_table(
 ) -> Work[Prepared]:
     from bioclust_gui.preparation.fitting import fit  # loads numba, which the window must not await
 
-    metric = metric_of(asked["metric"], dataset)
+    metric, data_type = metric_of(asked["metric"], dataset), type_of(dataset, asked[DATA_TYPE])
+    settings, plan = planned(dataset, asked)
     if fitted:
         preprocessor, batch = fitted, (yield from fitted.transform(dataset, rows))
     else:
-        columns = chosen_columns(dataset, asked.given(COLUMNS))
-        preprocessor, batch = yield from fit(dataset, columns, rows, asked, metric.allows_negative)
+        columns = chosen_columns(dataset, asked)
+        traits = replace(plan.traits, signed=metric.allows_negative)
+        preprocessor, batch = yield from fit(dataset, columns, rows, settings, traits)
     if undefined := metric.undefined(batch.values):
         batch.leave_out(undefined.mask(len(batch.values)), undefined.text)
     yield PREPARING
-    units = preprocessor.units
-    space = yield from metric.build(dataset, batch.values, units.unit, asked)
+    unit = preprocessor.units.unit
+    space = yield from metric.build(dataset, batch.values, unit, asked)
 
-    by_column = any(isinstance(step, StandardiseColumns) for step in batch.steps)
-    settings = asked.replace(
-        columns=asked["columns"] and preprocessor.columns,
-        transform=units.transform.name,
-        scale="rows" if units.by_row else "columns" if by_column else "none",
+    settings = settings.replace(
+        columns=asked["columns"] and preprocessor.columns, scale=preprocessor.scaling
     )
-    if units.transform.name == "arcsinh":
-        settings = settings.replace(cofactor=units.transform.cofactor)
-    width, left_out = counted(len(batch.columns), "column"), refused + batch.left_out
-    summary = [f"{counted(len(batch.values), 'row')} × {width}"]
+    if settings[TRANSFORM] != "arcsinh":
+        settings = settings.replace(cofactor=asked["cofactor"])
+    preview = preview_of(dataset)
+    noun, column_noun = data_type.words(preview)
+    used = next(
+        (len(s.kept) for s in reversed(batch.steps) if isinstance(s, KeepColumns)),
+        len(preprocessor.columns),
+    )
+    count, width, left_out = len(batch.values), counted(used, column_noun), refused + batch.left_out
+    summary = [f"{counted(count, noun)} × {width}"]
+    named = f" ({listed(batch.columns, 12)})" if batch.columns == preprocessor.columns else ""
     account = [
-        f"Of {counted(dataset.rows, 'row')}, {len(batch.values):,} were clustered on {width} "
-        f"({listed(batch.columns, 12)})."
+        f"The data were treated as {_mid_sentence(data_type.describe(preview))}"
+        + (f", following {plan.source}." if plan.source else "."),
+        f"Of {counted(dataset.rows, noun)}, {count:,} were clustered on {width}{named}.",
     ]
     _tell_left_out(left_out, "The others", summary, account)
-    if filled := sum(note.count for note in batch.filled):
-        summary.append(f"gaps filled in {filled:,}")
+    if unused := [] if asked["columns"] or fitted else data_type.set_aside(dataset):
+        summary.append(f"{counted(len(unused), f'mostly empty {column_noun}')} left out")
         account.append(
-            f"In {counted(filled, 'row')}, missing values were filled with the mean of up to "
-            "five nearest rows."
+            f"These {plural(column_noun)} were mostly empty and left out: {listed(unused, 20)}."
         )
-    done = list(filter(None, (step.words for step in batch.steps)))
+    if filled := len(np.unique(np.concatenate([[], *(note.rows for note in batch.filled)]))):
+        account.append(f"Some values were lacking in {counted(filled, noun)}.")
+    done = [] if metric.categorical else list(filter(None, (step.words for step in batch.steps)))
     return Prepared(
         dataset,
         asked,
         settings,
-        Problem(space, batch.values, units.unit),
-        "; ".join(summary + [short for short, _ in done]),
-        " ".join(account + [sentence for _, sentence in done]),
+        Problem(
+            space,
+            None if metric.categorical else batch.values,
+            unit,
+            prefer=data_type.methods(preview),
+        ),
+        "; ".join(summary + [short for short, _ in done if short] + _flagged(space, noun)),
+        " ".join(account + [sentence for _, sentence in done] + _poor(space, noun)),
         batch.kept,
-        batch.columns,
+        () if metric.categorical else batch.columns,
         preprocessor,
         (*_as_left_out(left_out), *batch.filled),
+        noun=noun,
+    )
+
+
+def _mid_sentence(words: str) -> str:
+    return words if words[1].isupper() else words[0].lower() + words[1:]
+
+
+def _flagged(space: Space, noun: str) -> list[str]:
+    return [f"{counted(note.count, noun)}: {note.text}" for note in space.notes[:3]]
+
+
+def _poor(space: Space, noun: str) -> list[str]:
+    flagged = "; ".join(_flagged(space, noun))
+    return [f"Poor {plural(noun)} were kept from joining clusters together ({flagged})."] * bool(
+        flagged
     )
 
 

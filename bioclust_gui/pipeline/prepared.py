@@ -8,6 +8,8 @@ import numpy as np
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.recipe import Recipe
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes.data_type import DataType
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.pipeline.settings import preparation_part
 from bioclust_gui.preparation.preprocessor import Preprocessor
@@ -26,11 +28,20 @@ class Prepared:
     columns: tuple[str, ...] = ()
     preprocessor: Preprocessor | None = None
     row_notes: tuple[RowNote, ...] = ()
+    noun: str = "row"  # what is clustered
     borrowed: bool = False  # whether the steps were fitted to other data
 
     @property
     def units(self) -> Units | None:
-        return self.preprocessor.units if self.preprocessor else None
+        return (
+            self.preprocessor.units
+            if self.preprocessor and self.problem.points is not None
+            else None
+        )
+
+    @property
+    def data_type(self) -> DataType:
+        return type_of(self.dataset, self.settings.given(DATA_TYPE))
 
     @property
     def foreseen(self) -> Recipe:

@@ -46,17 +46,17 @@ def _refuse_fraction_of_a_count(prepared: Prepared, recipe: Recipe) -> None:
     if not (prepared.problem.space.counts and parameter and distance and distance < 1):
         return
     sequences, meant = prepared.dataset.sequences, None
-    if recipe["metric"] != "edit":
+    if recipe["metric"] == "snp":
         meant = "tn93" if sequences and sequences.alphabet == "dna" else "p"
+    advice = f"choose the distance {meant}" if meant else "align the sequences and choose tn93 or p"
+    per_site = (
+        f"For {distance:g} substitutions per site, {advice}. Otherwise give"
+        if sequences
+        else "Give"
+    )
     raise InputError(
-        f"This distance counts differences, so it is a whole number, and {distance:g} is less "
-        f"than one. For {distance:g} substitutions per site, "
-        + (
-            f"choose the distance {meant}."
-            if meant
-            else "align the sequences and choose tn93 or p."
-        )
-        + " Otherwise give a whole number.",
+        f"This distance counts differences, and {distance:g} is less than one. "
+        f"{per_site} a whole number.",
         setting="metric" if meant else parameter.name,
         remedy=Remedy(f"Use {meant.upper()}", {"metric": meant}) if meant else None,
     )

@@ -9,11 +9,14 @@ from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import listed
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes.data_type import Plan
+from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.formats.options import IMPORT_PARAMETERS
 from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.method import Method
 from bioclust_gui.metrics import METRICS, Metric, metric_for
-from bioclust_gui.preparation.settings import PREPARATION, WHERE
+from bioclust_gui.preparation.settings import OTHERWISE, PREPARATION, WHERE
 
 OWN_FUNCTION = "function"  # stands for a caller's distance function in a saved analysis
 METHOD = Parameter[str](
@@ -38,6 +41,7 @@ _DECLARED: tuple[Parameter[Any], ...] = (
     METRIC,
     *(parameter for metric in METRICS.values() for parameter in metric.parameters),
     WHERE,
+    DATA_TYPE,
     *PREPARATION,
 )
 # Methods may each have a parameter of the same name. This gives the first, for its option's
@@ -47,12 +51,6 @@ PARAMETERS = {
     for name in dict.fromkeys(each.name for each in _DECLARED)
 }
 IMPORTS = {parameter.name: parameter for parameter in IMPORT_PARAMETERS}
-EXPRESSION_PATTERNS = {
-    "per_million": True,
-    "transform": "log2",
-    "most_variable": 2000,
-    "scale": "rows",
-}
 
 
 def method_of(recipe: Recipe) -> Method:
@@ -96,20 +94,35 @@ def _checked_metric(value: Any) -> Any:
     return value if callable(value) or value in ("given", OWN_FUNCTION) else METRIC.check(value)
 
 
-def unsuitable(method: Method, dataset: Dataset) -> str:
+def _type_name(dataset: Dataset, given: Mapping[str, Any]) -> str:
+    name = DATA_TYPE.check(given.get("data_type"))
+    return type_of(dataset, None if name == AUTO else name).name
+
+
+def _usual_metric(dataset: Dataset, given: Mapping[str, Any], linking: bool) -> str:
+    if dataset.kind != "table" or (dataset.is_bare_array and "data_type" not in given):
+        return AUTO
+    return type_of(dataset, _type_name(dataset, given)).metric(preview_of(dataset), linking)
+
+
+def unsuitable(method: Method, dataset: Dataset, given: Mapping[str, Any]) -> str:
     """Why a method cannot be used on the data, or "" if it can."""
     if method.metric and dataset.kind != "table":
         return f"{method.label} needs columns of measurements, and these data only have distances."
+    if method.metric and _usual_metric(dataset, given, False) == "alleles":
+        return f"{method.label} takes means, and allele numbers are only names."
     return ""
 
 
 def _method(dataset: Dataset, given: Mapping[str, Any]) -> Method:
-    suitable = [method for method in METHODS.values() if not unsuitable(method, dataset)]
+    suitable = [method for method in METHODS.values() if not unsuitable(method, dataset, given)]
     if (name := METHOD.check(given.get("method"))) == AUTO:
         named = {name for name, value in given.items() if value is not None} - {"seed"}
+        if _usual_metric(dataset, given, False) == "jaccard" and "metric" not in given:
+            suitable.sort(key=lambda method: bool(method.metric))  # presences have no means
         return max(suitable, key=lambda method: len(named & method.setting_names))
     method = METHODS[name]
-    if reason := unsuitable(method, dataset):
+    if reason := unsuitable(method, dataset, given):
         raise InputError(
             f"{reason} Use {listed([other.label for other in suitable]).replace(' and ', ' or ')}.",
             setting="method",
@@ -122,14 +135,29 @@ def recipe_for(dataset: Dataset, given: Mapping[str, Any]) -> Recipe:
     """Checked settings, completed with defaults and cut down to those that apply."""
     method = _method(dataset, given)
     asked = method.metric or _checked_metric(given.get("metric"))
+    if asked == AUTO:
+        asked = _usual_metric(dataset, given, method.cut_off is not None)
     metric = metric_of(asked, dataset)
+    typed = {"data_type": _type_name(dataset, given)} if dataset.kind == "table" else {}
     parameters = (*method.parameters, *metric.parameters, WHERE)
     if dataset.kind == "table":
         parameters += PREPARATION
     return Recipe(
         {"method": method.name, "metric": asked if callable(asked) else metric.name}
+        | typed
         | {parameter.name: parameter.check(given.get(parameter.name)) for parameter in parameters}
     )
+
+
+def planned(dataset: Dataset, recipe: Recipe) -> tuple[Recipe, Plan]:
+    """The recipe with the data type's defaults in place of whatever preparation is automatic."""
+    plan = type_of(dataset, recipe[DATA_TYPE]).plan(preview_of(dataset), recipe)
+    defaults = {**OTHERWISE, **plan.defaults}
+    if recipe["per_million"]:
+        defaults["normalise"] = "none"
+    return recipe.replace(
+        **{name: defaults[name] for name in defaults if recipe[name] in (AUTO, None)}
+    ), plan
 
 
 def as_typed(recipe: Recipe) -> dict[str, Any]:
@@ -146,6 +174,8 @@ def changed_settings(
     void = {each.name for each in own if changes.keys() & set(each.depends_on)}
     if other := METHODS.get(changes.get("method", "")):  # its parameter may only share the name
         void |= {each.name for each in other.parameters if each not in own and each.name in recipe}
+    if "data_type" in changes:  # which is a way to choose all of these afresh
+        void |= {METRIC.name, METHOD.name, *(each.name for each in PREPARATION)}
     kept = {name: value for name, value in settings.items() if name not in void}
     return {name: value for name, value in {**kept, **changes}.items() if value is not None}
 
@@ -178,7 +208,10 @@ def cut_off(recipe: Recipe) -> float | None:
 
 def shown_units(settings: Recipe) -> dict[str, Any]:
     """The resolved settings that keep a cut-off in the units that it was shown in."""
-    return {name: settings[name] for name in ("transform", "scale") if name in settings}
+    names = ["transform", "scale", "components"] + ["normalise"] * (
+        settings["metric"] != "braycurtis"
+    )
+    return {name: settings[name] for name in names if name in settings}
 
 
 def preparation_part(recipe: Recipe) -> Recipe:
@@ -186,7 +219,7 @@ def preparation_part(recipe: Recipe) -> Recipe:
     own = method_of(recipe).setting_names | {"method"}
     part = {name: value for name, value in recipe.items() if name not in own}
     if cut_off(recipe) is not None:  # it is a distance in the data's own units
-        part |= {name: "none" for name in shown_units(recipe) if part[name] == AUTO}
+        part |= {name: OTHERWISE[name] for name in shown_units(recipe) if part[name] == AUTO}
     return Recipe(part)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from bioclust_gui.core.work import Work
 
 
 class Batch:
-    """The values are copied only when a step must write to them."""
+    """Values are copied only when a step must write, and stay sparse for as long as they can."""
 
     def __init__(self, dataset: Dataset, columns: tuple[str, ...], rows: Ints | None) -> None:
         self.dataset = dataset
         self.columns = columns
-        self._source = dataset.numbers(columns)
-        self.values = self._source if rows is None else self._source[rows]
+        self._source = dataset.stored_numbers(columns)
+        self.matrix: Any = self._source if rows is None else self._source[rows]
         self.kept = rows  # the input rows that are still here; None for all
         self.left_out: list[RowNote] = []
         self.filled: list[RowNote] = []
@@ -29,28 +30,57 @@ class Batch:
         self.steps.append(step)
 
     @property
+    def sparse(self) -> bool:
+        return not isinstance(self.matrix, np.ndarray)
+
+    @property
+    def values(self) -> Floats:
+        if self.sparse:
+            self.matrix = self.matrix.toarray(order="C")
+        return self.matrix
+
+    @values.setter
+    def values(self, values: Floats) -> None:
+        self.matrix = values
+
+    @property
+    def stored(self) -> Floats:
+        """The values or, of a sparse matrix, those that are not zero."""
+        return self.matrix.data if self.sparse else self.matrix
+
+    @property
     def untouched(self) -> bool:
-        return self.values is self._source
+        return self.matrix is self._source
 
     @cached_property
     def first_magnitude(self) -> float:
         """The largest absolute value before any step; not finite if any value is missing."""
         from bioclust_gui.compute.moments import largest_magnitude
 
-        return largest_magnitude(self.values)
+        return (
+            largest_magnitude(self.stored.reshape(len(self.stored), -1)) if self.stored.size else 0
+        )
 
     @property
     def had_gaps(self) -> bool:
         return not math.isfinite(self.first_magnitude)
 
-    def writable(self) -> Floats:
-        if self.untouched:
-            self.values = self.values.copy()
-        return self.values
+    def writable(self, dense: bool = True) -> Floats:
+        """The values, or with `dense` off those that are stored, to change in place."""
+        if dense and self.sparse:
+            return self.values
+        if self.untouched and self.sparse:
+            matrix = self.matrix
+            self.matrix = type(matrix)(
+                (matrix.data.copy(), matrix.indices, matrix.indptr), matrix.shape
+            )
+        elif self.untouched:
+            self.matrix = self.matrix.copy()
+        return self.stored
 
-    def by_sample(self) -> Floats:
-        """Genes down and samples across, as the file had them."""
-        return np.ascontiguousarray(self.values.T) if self.dataset.transposed else self.values
+    def by_sample(self, samples_in_rows: bool) -> Floats:
+        """Genes down and samples across."""
+        return np.ascontiguousarray(self.values.T) if samples_in_rows else self.values
 
     def input_rows(self, chosen: Bools) -> Ints:
         return np.flatnonzero(chosen) if self.kept is None else self.kept[chosen]
@@ -71,7 +101,7 @@ class Batch:
         if chosen.any():
             self.left_out.append(RowNote(reason, self.input_rows(chosen)))
             self.kept = self.input_rows(~chosen)
-            self.values = self.values[~chosen]
+            self.matrix = self.matrix[~chosen]
 
 
 class Step:
@@ -89,3 +119,12 @@ class Step:
         """Slow steps override this, to yield as they go."""
         self.apply(batch)
         yield from ()
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it was left unfitted, because its rows had no gaps."""
+        return False
+
+    def fitted(self, batch: Batch) -> "Step":
+        """An idle step, fitted after all."""
+        return self

@@ -1,5 +1,6 @@
 """Steps that even out how deeply each sample was measured."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,32 +10,118 @@ from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.preparation.batch import Batch, Step
 
 
+def _scale(batch: Batch, factors: Floats, samples_in_rows: bool) -> None:
+    if not samples_in_rows:
+        batch.writable()[:] *= factors
+    elif batch.sparse:
+        from bioclust_gui.compute.sparse import scale_rows
+
+        scale_rows(batch.writable(dense=False), batch.matrix.indptr, factors)
+    else:
+        batch.writable()[:] *= factors[:, None]
+
+
+def _totals(batch: Batch, samples_in_rows: bool) -> Floats:
+    from bioclust_gui.compute.moments import mean_and_spread
+
+    if samples_in_rows and batch.sparse:
+        return batch.matrix.sum(axis=1)
+    samples = batch.by_sample(samples_in_rows)
+    return mean_and_spread(samples)[0] * (~np.isnan(samples)).sum(axis=0)
+
+
 @dataclass(frozen=True, eq=False)
-class PerMillion(Step):
+class ScaleTotals(Step):
+    total: float
     factors: Floats | None  # for each column; None where the samples are the rows
 
     @staticmethod
-    def fit(batch: Batch) -> "PerMillion":
-        return PerMillion(None if batch.dataset.transposed else _factors(batch))
+    def fit(batch: Batch, samples_in_rows: bool, total: float | None) -> "ScaleTotals":
+        """To a given total, or else to the median sample's."""
+        totals = _totals(batch, samples_in_rows)
+        total = total or (float(np.median(totals[totals > 0])) if (totals > 0).any() else 1.0)
+        return ScaleTotals(
+            total, None if samples_in_rows else total / np.where(totals > 0, totals, 1)
+        )
+
+    @property
+    def words(self) -> tuple[str, str] | None:
+        if self.total == 1:
+            return None  # part of the Hellinger transform
+        if self.total == 1e6:
+            return "counts per million", "Each sample was scaled to a million counts."
+        return "equal totals", f"Each library was scaled to the median total, {self.total:,.0f}."
+
+    def apply(self, batch: Batch) -> None:
+        if (batch.stored < 0).any():
+            off = (
+                {"per_million": False}
+                if self.total == 1e6
+                else {"normalise": "none", "transform": "none"}
+            )
+            raise InputError(
+                f"Scaling to a total needs counts, but {batch.place(batch.values < 0)}. "
+                "Turn it off.",
+                setting=next(iter(off)),
+                remedy=Remedy("Turn it off", off),
+            )
+        if self.factors is not None:
+            _scale(batch, self.factors, samples_in_rows=False)
+            return
+        totals = _totals(batch, samples_in_rows=True)
+        _scale(batch, self.total / np.where(totals > 0, totals, 1), samples_in_rows=True)
+        if self.total != 1e6:
+            batch.leave_out(totals <= 0, "it has no counts")
+
+
+@dataclass(frozen=True, eq=False)
+class MedianOfRatios(Step):
+    """DESeq's size factors (Anders and Huber 2010), which a few huge genes do not sway."""
+
+    logged: bool  # whether the values are logarithms, and so are shifted
+    shifts: Floats | None  # log2 for each column; None where the samples are the rows
+    reference: Floats | None  # then each gene's mean log2, NaN for those that are not used
+
+    @staticmethod
+    def fit(batch: Batch, samples_in_rows: bool, logged: bool) -> "MedianOfRatios":
+        logs = _logs(batch.by_sample(samples_in_rows), logged)
+        seen = np.count_nonzero(~np.isnan(logs), axis=1)
+        # The genes that all samples have or, failing that, the tenth that most of them have.
+        used = seen >= max(np.quantile(seen, 0.9, method="higher"), 1)
+        # Sorted, so that the order of the samples does not change a sum.
+        means = np.nansum(np.sort(logs, axis=1), axis=1) / seen.clip(1)
+        reference = np.where(used, means, np.nan)
+        if samples_in_rows:
+            return MedianOfRatios(logged, None, reference)
+        return MedianOfRatios(logged, _shifts(logs, reference), None)
 
     @property
     def words(self) -> tuple[str, str]:
-        return "counts per million", "Each sample was scaled to a million counts."
+        return (
+            "normalised",
+            "Samples were normalised by the median of ratios (Anders and Huber 2010).",
+        )
 
     def apply(self, batch: Batch) -> None:
-        if (negative := batch.values < 0).any():
-            raise InputError(
-                f"Counts per million needs counts, but {batch.place(negative)}. Turn it off.",
-                setting="per_million",
-                remedy=Remedy("Turn it off", {"per_million": False}),
-            )
-        factors = _factors(batch)[:, None] if self.factors is None else self.factors
-        batch.values = batch.values * factors
+        shifts, in_rows = self.shifts, self.reference is not None
+        if self.reference is not None:
+            shifts = _shifts(_logs(batch.values.T, self.logged), self.reference)
+        assert shifts is not None
+        if self.logged:
+            batch.writable()[:] -= shifts[:, None] if in_rows else shifts
+        else:
+            _scale(batch, np.exp2(-shifts), in_rows)
 
 
-def _factors(batch: Batch) -> Floats:
-    from bioclust_gui.compute.moments import mean_and_spread
+def _logs(values: Floats, logged: bool) -> Floats:
+    return (
+        np.where(values != 0, values, np.nan)
+        if logged
+        else np.log2(np.where(values > 0, values, np.nan))
+    )
 
-    samples = batch.by_sample()
-    totals = mean_and_spread(samples)[0] * (~np.isnan(samples)).sum(axis=0)
-    return 1e6 / np.where(totals > 0, totals, 1)
+
+def _shifts(logs: Floats, reference: Floats) -> Floats:
+    used = ~np.isnan(reference)
+    with warnings.catch_warnings(action="ignore"):  # a sample may have none of those genes
+        return np.nan_to_num(np.nanmedian(logs[used] - reference[used, None], axis=0))

@@ -9,11 +9,11 @@ from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.preparation.batch import Batch, Step
-from bioclust_gui.preparation.missing import Impute
+from bioclust_gui.preparation.genes import KeepColumns
+from bioclust_gui.preparation.reduction import Reduction
 from bioclust_gui.preparation.scaling import StandardiseColumns, StandardiseRows, Unscaled
 from bioclust_gui.preparation.transform import Transform
 from bioclust_gui.preparation.units import Units
-from bioclust_gui.preparation.variable_genes import VariableColumns
 
 PREPARING = Progress("Preparing the data")
 
@@ -34,10 +34,18 @@ class Preprocessor:
         """Able to fill gaps even if the rows that it was fitted on, given here, had none."""
         steps = list(self.steps)
         for at, step in enumerate(steps):
-            if isinstance(step, Impute) and step.donors is None:
+            if step.is_idle:
                 batch = yield from replace(self, steps=self.steps[:at]).transform(dataset, rows)
-                steps[at] = Impute.fit(batch.values)
+                steps[at] = step.fitted(batch)
         return replace(self, steps=tuple(steps))
+
+    @property
+    def scaling(self) -> str:
+        """The setting that its scaling step stands for."""
+        for step in self.steps:
+            if isinstance(step, StandardiseColumns):
+                return "pooled" if step.pooled else "columns"
+        return "rows" if any(isinstance(step, StandardiseRows) for step in self.steps) else "none"
 
     @cached_property
     def units(self) -> Units:
@@ -48,14 +56,17 @@ class Preprocessor:
             match step:
                 case Transform():
                     transform = step
-                case VariableColumns():
+                case KeepColumns():
                     width = len(step.kept)
                     transform = replace(transform, columns=transform.columns[step.kept])
                 case StandardiseColumns():
                     scaling = step
                 case Unscaled():
                     unit = step.unit
+                case Reduction():
+                    width = len(step.offsets)
+                    none = Transform("none", 1.0, np.zeros(width, dtype=bool))
+                    return Units(none, np.zeros(width), np.full(width, unit), False, unit)
         if scaling:
             return Units(transform, scaling.mean, scaling.spread, by_row=False)
-        by_row = any(isinstance(step, StandardiseRows) for step in self.steps)
-        return Units(transform, np.zeros(width), np.full(width, unit), by_row, unit)
+        return Units(transform, np.zeros(width), np.full(width, unit), self.scaling == "rows", unit)

@@ -14,9 +14,15 @@ SAFE_MAGNITUDE = 1e100
 class StandardiseColumns(Step):
     mean: Floats
     spread: Floats
+    pooled: bool = False
 
     @property
     def words(self) -> tuple[str, str]:
+        if self.pooled:
+            return "scaled by column", (
+                "Each column was divided by its standard deviation, pooled within groups where it "
+                "fell into clear ones (after Raymaekers and Zamar 2020)."
+            )
         return "z-scores by column", "Each column was converted to z-scores."
 
     def apply(self, batch: Batch) -> None:

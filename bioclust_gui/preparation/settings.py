@@ -1,5 +1,7 @@
 """The settings that decide what a method is given."""
 
+from dataclasses import dataclass
+
 from bioclust_gui.core.filters import Filter
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 
@@ -22,7 +24,9 @@ TRANSFORM = Parameter[str](
     AUTO,
     (
         Choice("none", "None", "Use the values as they are."),
-        Choice("log2", "log2(x + 1)", "For raw counts and intensities."),
+        Choice("log2", "log2(x + 1)", "For counts."),
+        Choice("log", "log2(x)", "For intensities and ratios. Zero counts as missing."),
+        Choice("hellinger", "Hellinger", "For species: the square root of each one's share."),
         Choice("arcsinh", "arcsinh", "For cytometry, where values can be negative."),
     ),
 )
@@ -35,8 +39,41 @@ SCALE = Parameter[str](
     (
         Choice("none", "None", "Columns with a larger spread count for more."),
         Choice("columns", "By column", "Z-scores: every column counts the same."),
+        Choice(
+            "pooled",
+            "By column, keeping groups",
+            "Like z-scores, but noise cannot drown clear groups.",
+        ),
         Choice("rows", "By row", "Z-scores: compare the shape of each row, not its level."),
     ),
+)
+NORMALISE = Parameter[str](
+    "normalise",
+    "Normalise",
+    "Even out how deeply each sample was measured.",
+    "choice",
+    AUTO,
+    (
+        Choice("none", "None", "Keep the samples' levels."),
+        Choice(
+            "ratios", "Median of ratios", "As DESeq does. Assumes that most genes do not change."
+        ),
+        Choice("total", "Equal totals", "Scale each sample to the median total."),
+    ),
+)
+ALL_GENES = Parameter[bool](
+    "all_genes",
+    "Keep unexpressed and flat genes",
+    "Do not leave out genes that are barely expressed or barely change.",
+    "flag",
+    False,
+)
+COMPONENTS = Parameter[int](
+    "components",
+    "Principal components",
+    "Cluster on this many principal components in place of the columns. 0 keeps the columns.",
+    "integer",
+    AUTO,
 )
 PER_MILLION = Parameter[bool](
     "per_million",
@@ -44,16 +81,13 @@ PER_MILLION = Parameter[bool](
     "Scale each sample to a million counts, to even out sequencing depth.",
     "flag",
     False,
-    advanced=True,
 )
 MOST_VARIABLE = Parameter[int](
     "most_variable",
     "Most variable genes",
-    "Keep only this many genes: those that vary most after the transform.",
+    "Keep only this many genes: those that vary most after the transform. 0 keeps all.",
     "integer",
-    None,
-    minimum=1,
-    advanced=True,
+    AUTO,
 )
 COFACTOR = Parameter[float](
     "cofactor",
@@ -62,18 +96,54 @@ COFACTOR = Parameter[float](
     "number",
     AUTO,
     minimum=1e-9,
-    advanced=True,
 )
 MISSING = Parameter[str](
     "missing",
     "Missing values",
-    "What happens to a row with empty cells.",
+    "What an empty cell means.",
     "choice",
     AUTO,
     (
-        Choice(AUTO, "Fill small gaps", "Leave out rows that lack over 20% of their values."),
+        Choice("fill", "Fill small gaps", "Leave out rows that lack over 20% of their values."),
         Choice("exclude", "Leave rows out", "Leave out every row that lacks a value."),
+        Choice("low", "Count as low", "An empty cell or a zero was not detected, so it is low."),
+        Choice("zero", "Count as zero", "An empty cell means that there was none."),
     ),
-    advanced=True,
 )
-PREPARATION = (COLUMNS, TRANSFORM, SCALE, PER_MILLION, MOST_VARIABLE, COFACTOR, MISSING)
+PREPARATION = (
+    COLUMNS,
+    NORMALISE,
+    PER_MILLION,
+    TRANSFORM,
+    COFACTOR,
+    MISSING,
+    ALL_GENES,
+    MOST_VARIABLE,
+    SCALE,
+    COMPONENTS,
+)
+# What each automatic setting comes to where the data type says nothing.
+OTHERWISE = {
+    "normalise": "none",
+    "transform": "none",
+    "cofactor": 5.0,
+    "missing": "fill",
+    "most_variable": 0,
+    "scale": "none",
+    "components": 0,
+}
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the data type knows about the values, which the steps need."""
+
+    samples_in_rows: bool = False  # or else the genes are
+    logged: bool = False  # whether they are logarithms already
+    counts: bool = False
+    expressed: float = 0  # the level that a gene must reach
+    drop_flat: bool = False
+    by_dispersion: bool = False  # whether variable genes are chosen as for single cells
+    channels: tuple[str, ...] = ()  # the only columns that arcsinh is for
+    signed: bool = True  # whether the distance takes negative values
+    noun: str = "gene"

@@ -8,6 +8,8 @@ from bioclust_gui.core.arrays import Bools, Floats
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.preparation.batch import Batch, Step
 
+_FORMULAS = {"log2": "log2(x + 1)", "log": "log2(x)", "hellinger": "Hellinger"}
+
 
 @dataclass(frozen=True, eq=False)
 class Transform(Step):
@@ -17,30 +19,53 @@ class Transform(Step):
 
     @property
     def words(self) -> tuple[str, str]:
-        formula = "log2(x + 1)" if self.name == "log2" else f"arcsinh(x / {self.cofactor:g})"
+        formula = _FORMULAS.get(self.name, f"arcsinh(x / {self.cofactor:g})")
+        if self.name == "hellinger":
+            return formula, "Abundances were Hellinger-transformed (Legendre and Gallagher 2001)."
         subject = "Values" if self.columns.all() else "Linear fluorescence channels"
         return formula, f"{subject} were transformed as {formula}."
 
+    @property
+    def unit(self) -> str:
+        return {"log": "log2", "hellinger": "Hellinger"}.get(self.name, self.name)
+
     def apply(self, batch: Batch) -> None:
-        if self.name == "log2" and (undefined := batch.values <= -1).any():
+        lowest = {"log2": np.nextafter(-1, 0), "log": 0}.get(self.name)
+        if lowest is not None and (batch.stored < lowest).any():
             raise InputError(
-                f"Negative numbers have no logarithm, and {batch.place(undefined)}. "
+                f"Negative numbers have no logarithm, and {batch.place(batch.values < lowest)}. "
                 "Use no transform if the values are logarithms already, or else arcsinh.",
                 setting="transform",
                 remedy=Remedy("Use no transform", {"transform": "none"}),
             )
-        self.in_place(batch.writable())
+        self.in_place(batch.writable(dense=self.name not in ("log2", "hellinger")))
 
     def in_place(self, values: Floats) -> None:
         if self.name == "log2":
             np.log2(np.add(values, 1, out=values), out=values)
+        elif self.name == "log":
+            np.log2(values, out=values)
+        elif self.name == "hellinger":  # of shares, which an earlier step has made
+            np.sqrt(values, out=values)
+        elif self.name == "arcsinh" and self.columns.all():
+            np.arcsinh(np.divide(values, self.cofactor, out=values), out=values)
         elif self.name == "arcsinh":
             values[:, self.columns] = np.arcsinh(values[:, self.columns] / self.cofactor)
 
     def undone(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            if self.name == "log2":
-                return np.exp2(values) - 1
+            if self.name in ("log2", "log"):
+                return np.exp2(values) - (self.name == "log2")
             if self.name == "arcsinh":
                 return np.where(self.columns, np.sinh(values) * self.cofactor, values)
-        return values
+        return values**2 if self.name == "hellinger" else values
+
+
+@dataclass(frozen=True, eq=False)
+class ZeroIsMissing(Step):
+    """Before a plain logarithm, which zero does not have."""
+
+    def apply(self, batch: Batch) -> None:
+        if (zero := batch.values == 0).any():
+            batch.writable()[zero] = np.nan
+            batch.first_magnitude = np.nan

@@ -51,4 +51,4 @@ class Units:
         """A column's name with the units in which it is plotted."""
         if self.by_row:
             return f"{name}, z-score within row"
-        return f"{name}, {self.transform.name}" if self.transform.columns[column] else name
+        return f"{name}, {self.transform.unit}" if self.transform.columns[column] else name

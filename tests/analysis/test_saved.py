@@ -166,7 +166,7 @@ def test_a_cut_off_is_in_the_saved_units_and_imports_are_not_ignored(tmp_path):
         cluster(nested().assign(u=lambda f: f.u * 100), "threshold"),
         tmp_path / "a.bioclust",
     )
-    assert first.settings["scale"] == "columns"
+    assert first.settings["scale"] == "pooled"
     first.save(path)
     for method in (None, "threshold"):
         again = cluster(path, method, threshold=first.settings["threshold"])

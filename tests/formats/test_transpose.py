@@ -85,10 +85,6 @@ def test_a_mostly_empty_row_starts_unticked():
     assert (dataset.numeric, dataset.features) == (("g1", "g2", "g3"), ("g1", "g2"))
 
 
-def test_zeros_that_count_as_missing_are_still_numbers():
-    dataset = opened(MAXQUANT.replace("\t11\t", "\t0\t"), transpose=True)
-    assert ("P1" in dataset.numeric, dataset.features) == (True, ("P4",))
-
 
 def test_a_total_is_kept_but_not_clustered():
     rows = "".join(f"g{at},{at}.5,{2 * at}\n" for at in range(1, 5))

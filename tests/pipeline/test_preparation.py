@@ -5,13 +5,14 @@ from sklearn.impute import KNNImputer
 
 from bioclust_gui import InputError, cluster
 from bioclust_gui.core.work import drain
+from bioclust_gui.datatypes import recognised
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.settings import recipe_for
 
 
 def prepared(data, overrides=None, **settings):
-    dataset = drain(open_data(data, overrides or {}))
+    dataset = recognised(drain(open_data(data, overrides or {})))
     return drain(prepare(dataset, recipe_for(dataset, settings)))
 
 
@@ -28,17 +29,17 @@ def counts(tmp_path):
 
 def test_counts_in_a_file_are_logged_but_not_in_an_array_or_with_a_cut_off(counts):
     path, values = counts
-    assert np.allclose(prepared(path).problem.points, np.log2(values + 1))
+    assert np.allclose(prepared(path, data_type="measurements").problem.points, np.log2(values + 1))
     assert prepared(path, {"transpose": True}).settings["transform"] == "log2"
     assert prepared(values).settings["transform"] == "none"
-    assert np.array_equal(prepared(path, threshold=5.0).problem.points, values)
+    assert np.array_equal(prepared(path, threshold=5.0, all_genes=True).problem.points, values)
 
 
 @pytest.mark.parametrize("transposed", [False, True])
 def test_expression_preparation_treats_genes_as_genes(counts, transposed):
     path, values = counts
     found = prepared(
-        path, {"transpose": transposed}, per_million=True, most_variable=50, scale="none"
+        path, {"transpose": transposed}, data_type="measurements", per_million=True, most_variable=50, scale="none"
     )
     logs = np.log2(values / values.sum(axis=0) * 1e6 + 1)
     expected = logs[np.sort(np.argsort(-logs.var(axis=1))[:50])]
@@ -70,7 +71,8 @@ def test_gaps_are_filled_from_the_nearest_rows_in_any_order():
     assert np.allclose(
         found.problem.points, KNNImputer().fit_transform((kept - mean) / spread) * spread + mean
     )
-    assert "1 left out; gaps filled in 20" in found.summary
+    assert "1 left out; gaps filled" in found.summary
+    assert "lacking in 20 rows" in found.account
     assert np.array_equal(values, before, equal_nan=True)
     assert np.array_equal(
         prepared(values[::-1], scale="none").problem.points[::-1], found.problem.points

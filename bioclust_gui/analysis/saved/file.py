@@ -117,7 +117,7 @@ def _check(result: Result, *more: np.ndarray) -> None:
         and np.array_equal(np.bincount(labels + 1, minlength=2)[2:], result.sizes)
         and all(within(places, rows) for places in marked)
         and all(array is None or len(array) == result.clusters for array in per_cluster)
-        and {*result.columns} <= {*result.dataset.numeric}
+        and (result.centres is None or result.centres.shape[1] == len(result.columns))
     )
     if not sound:
         raise ValueError("the parts of a run do not fit together")

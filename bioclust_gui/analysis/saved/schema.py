@@ -19,12 +19,20 @@ from bioclust_gui.core.rows import RowSet
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Components, Medoids
-from bioclust_gui.preparation.depth import PerMillion
-from bioclust_gui.preparation.missing import DropIncomplete, Impute
+from bioclust_gui.preparation.depth import MedianOfRatios, ScaleTotals
+from bioclust_gui.preparation.genes import Changing, Detected, KeepColumns, VariableRows
+from bioclust_gui.preparation.missing import (
+    DownShift,
+    DropIncomplete,
+    GapsAreZero,
+    HalfMinimum,
+    Impute,
+    MarkUndetected,
+)
 from bioclust_gui.preparation.preprocessor import Preprocessor
+from bioclust_gui.preparation.reduction import Reduction
 from bioclust_gui.preparation.scaling import StandardiseColumns, StandardiseRows, Unscaled
-from bioclust_gui.preparation.transform import Transform
-from bioclust_gui.preparation.variable_genes import VariableColumns, VariableRows
+from bioclust_gui.preparation.transform import Transform, ZeroIsMissing
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ RECORDS = (
     _record("comparison", Comparison, "text"),
     _record("picked", Picked, "rows total keep"),
     _record("gate", Gate, "rows total keep corners x y preprocessor"),
-    _record("gate_axis", GateAxis, "title column weights offset"),
+    _record("gate_axis", GateAxis, "title column weights offset cofactor"),
     _record("in_clusters", InClusters, "run numbers keep"),
     _record("inside", Inside, "run numbers"),
     # Models
@@ -84,12 +92,21 @@ RECORDS = (
     # Preparation
     _record("preprocessor", Preprocessor, "columns steps"),
     _record("drop_incomplete", DropIncomplete, "most"),
-    _record("per_million", PerMillion, "factors"),
+    _record("gaps_are_zero", GapsAreZero),
+    _record("zero_is_missing", ZeroIsMissing),
+    _record("half_minimum", HalfMinimum, "lows"),
+    _record("mark_undetected", MarkUndetected, "samples_in_rows"),
+    _record("down_shift", DownShift, "floor lowest"),
+    _record("scale_totals", ScaleTotals, "total factors"),
+    _record("median_of_ratios", MedianOfRatios, "logged shifts reference"),
+    _record("detected", Detected, "level samples noun"),
+    _record("changing", Changing, "noun"),
+    _record("reduction", Reduction, "directions offsets fitted_to"),
     _record("transform", Transform, "name cofactor columns"),
-    _record("variable_rows", VariableRows, "count spread tie"),
-    _record("variable_columns", VariableColumns, "kept"),
+    _record("variable_rows", VariableRows, "count spread tie counts noun"),
+    _record("keep_columns", KeepColumns, "kept summary sentence"),
     _record("impute", Impute, "donors mean spread"),
-    _record("standardise_columns", StandardiseColumns, "mean spread"),
+    _record("standardise_columns", StandardiseColumns, "mean spread pooled"),
     _record("standardise_rows", StandardiseRows),
     _record("unscaled", Unscaled, "unit"),
 )

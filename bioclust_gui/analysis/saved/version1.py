@@ -20,8 +20,10 @@ from bioclust_gui.formats.atomic import identity
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Medoids, Model
-from bioclust_gui.pipeline.columns import chosen_columns
+from bioclust_gui.pipeline.settings import planned
+from bioclust_gui.pipeline.columns import chosen_columns, usual_columns
 from bioclust_gui.preparation.preprocessor import Preprocessor
+from bioclust_gui.preparation.settings import Traits
 
 
 def dataset_of(index: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
@@ -55,11 +57,19 @@ def dataset_of(index: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
 
 def result_of(index: Mapping[str, Any], dataset: Dataset) -> Result:
     old = index["result"]
+    if (
+        dataset.kind == "table"
+        and not old["settings"]["columns"]
+        and usual_columns(dataset) != dataset.features
+    ):
+        old = old | {
+            key: old[key] | {"columns": dataset.features} for key in ("recipe", "settings")
+        }
     iterated, examined = old["iterations"] is not None, old["recipe"].get("k", AUTO) == AUTO
     return Result(
         dataset=dataset,
-        recipe=_recipe(old["recipe"]),
-        settings=_recipe(old["settings"]),
+        recipe=_recipe(old["recipe"], old["settings"]),
+        settings=_recipe(old["settings"], old["settings"]),
         labels=old["labels"],
         sizes=old["sizes"],
         columns=old["columns"],
@@ -88,8 +98,14 @@ def analysis_of(result: Result) -> Work[Analysis]:
     return replace(Analysis(result.dataset), runs=(run,)).showing(run)
 
 
-def _recipe(old: Mapping[str, Any]) -> Recipe:
-    return Recipe({**old, "where": None})
+def _recipe(old: Mapping[str, Any], resolved: Mapping[str, Any]) -> Recipe:
+    """Every table was plain measurements, and the preparation is pinned to what it came to."""
+    if "columns" not in old:
+        return Recipe({**old, "where": None})
+    pinned = {name: resolved[name] for name in ("transform", "scale", "cofactor")}
+    added = {"data_type": "measurements", "normalise": "none", "all_genes": False, "components": 0}
+    pinned["most_variable"] = old["most_variable"] or (None if old is resolved else AUTO)
+    return Recipe({**old, **pinned, **added, "where": None})
 
 
 def _preprocessor(result: Result) -> Work[Preprocessor | None]:
@@ -98,9 +114,13 @@ def _preprocessor(result: Result) -> Work[Preprocessor | None]:
     dataset, settings = result.dataset, result.settings
     if dataset.kind != "table":
         return None
-    asked: Any = settings["columns"]
-    columns = chosen_columns(dataset, asked)
-    return (yield from fit(dataset, columns, dataset.data_rows, settings, signed=True))[0]
+    settings, _ = planned(dataset, settings)
+    traits = Traits(dataset.transposed, channels=dataset.linear_channels)
+    return (
+        yield from fit(
+            dataset, chosen_columns(dataset, settings), dataset.data_rows, settings, traits
+        )
+    )[0]
 
 
 def _model(result: Result, steps: Preprocessor | None) -> Model:

@@ -45,12 +45,12 @@ def pack(sequences: Sequence[bytes], alphabet: str) -> Work[Packed]:
         joined = np.frombuffer(b"".join(sequences[slice(*span)]), np.uint8)
         return joined.reshape(span[1] - span[0], length)
 
-    def subsample(span: tuple[int, int]) -> None:
+    def note_letters(span: tuple[int, int]) -> None:
         own = np.zeros(length, np.uint32)
         _note_letters(block(span), codes, own, covered[slice(*span)])
         seen_by_jobs.append(own)
 
-    for progress in in_time_slices(subsample, jobs, _TEXT):
+    for progress in in_time_slices(note_letters, jobs, _TEXT):
         while seen_by_jobs:
             seen |= seen_by_jobs.pop()
         yield progress

@@ -1,4 +1,4 @@
-"""FCS 2.0 to 3.2, from flow and mass cytometers. Values are as stored, without compensation.
+"""FCS 2.0 to 3.2, from flow and mass cytometers. Cells are as stored; numbers are compensated.
 
 flowio reads the HEADER and TEXT segments. The events that they describe are a numpy view of the
 DATA segment, since flowio 1.4 gives all channels one type and cannot stop after a preview.
@@ -6,11 +6,13 @@ DATA segment, since flowio 1.4 gives all channels one type and cannot stop after
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bioclust_gui.core.channels import BOOKKEEPING, SCATTER
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Work
@@ -18,6 +20,7 @@ from bioclust_gui.formats import limits
 from bioclust_gui.formats.arrays import ColumnGrid
 from bioclust_gui.formats.chunks import in_steps, row_parts
 from bioclust_gui.formats.readers.format import Convention, Reader
+from bioclust_gui.formats.readers.spillover import Compensation, compensation_of
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.interpret import oriented
@@ -26,19 +29,6 @@ from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
 
-# Both go by whole words, since markers begin alike: Sortilin, Cell Nucleus, FSCN1, Side Pop.
-_NUMBER = r"(?:n[or]?|num(?:ber)?|#)"
-_REST = r"(?![a-z\d]).*"
-_BOOKKEEPING = (
-    rf"(?:hdr-\w+|t(?:ime|lsw|msw)|file[ _]?(?:name|{_NUMBER})|sample[ _]?id)\b.*"
-    rf"|(?:event|cell)[ _-]?(?:length|count|{_NUMBER})"
-    rf"|sort(?:ed|ing|er|class(?:ifier)?|decision|index|mask|result\w*)?{_REST}"
-    r"|event|center|offset|width|residual|beaddist|bc_\w+|.*\btime"
-)
-_SCATTER = (
-    r"(?:[a-z]?[fs]sc\d*(?:[ahw]|lin|log|par|perp)?|[fs]s|(?:forward|side)[ _-]?sc(?:at(?:ter)?)?"
-    rf"|light ?loss){_REST}|forward|side"
-)
 _PREVIEW_EVENTS = 500
 _ADVICE = "Export it again from the cytometer's software, as FCS 3.1 or as CSV."
 
@@ -102,19 +92,30 @@ def _read(source: Source) -> Work[Dataset]:
     stream.seek(start)
     stored = np.frombuffer(stream.read(events * layout.itemsize), layout)
     channels = [_channel(stored[f"p{n}"], masks[n - 1], keywords) for n in numbers]
-    found = yield from _values(source.name, channels)
+    wanted, compensation = source.overrides.get("compensation", True), None
+    if wanted:
+        compensation = compensation_of(source.name, keywords, [keywords[f"p{n}n"] for n in numbers])
     table = _table(header, logged, keywords)
-    return (yield from oriented(source.name, table, ColumnGrid(channels), found, source.overrides))
+    if compensation and logged.intersection(compensation.channels):
+        compensation = None  # such instruments compensate before they amplify
+    table.detected["compensation"] = wanted
+    account = ("The events were compensated with the file's own spillover matrix.",) * bool(
+        compensation
+    )
+    table.notes += [f"{sentence} The export keeps the values as stored." for sentence in account]
+    found = yield from _values(source.name, channels, compensation)
+    dataset = yield from oriented(source.name, table, ColumnGrid(channels), found, source.overrides)
+    return replace(dataset, compensated=bool(compensation), account=dataset.account + account)
 
 
 def _table(header: list[str], logged: set[int], keywords: Keywords) -> Table:
-    table = Table(header, TextGrid([], len(header)), detected={"decimal": "."})
-    table.measure_only(set(range(len(header))) - table.matching(_BOOKKEEPING))
-    table.linear_channels = table.measurements - table.matching(_SCATTER) - logged
+    table = Table(
+        header, TextGrid([], len(header)), detected={"decimal": "."}, data_type="cytometry"
+    )
+    table.measure_only(set(range(len(header))) - table.matching(BOOKKEEPING))
+    table.linear_channels = table.measurements - table.matching(SCATTER) - logged
     if logged:
         table.notes.append("Channels recorded on a logarithmic scale are kept on that scale.")
-    if {"spill", "spillover", "comp"} & keywords.keys():
-        table.notes.append("The file's compensation matrix is not applied.")
     if keywords.get("nextdata", "").strip("0"):
         table.notes.append("The file holds several data sets, of which this is the first.")
     return table
@@ -189,13 +190,17 @@ def _channel(stored: NDArray[Any], mask: int, keywords: Keywords) -> NDArray[Any
     return whole & (mask & np.iinfo(whole.dtype).max)
 
 
-def _values(name: str, channels: list[NDArray[Any]]) -> Work[ParsedColumns]:
+def _values(
+    name: str, channels: list[NDArray[Any]], compensation: Compensation | None
+) -> Work[ParsedColumns]:
     values = np.empty((len(channels[0]), len(channels)))
     tally = np.zeros((len(Reading), len(channels)), np.int64)
 
     def widen(part: slice) -> NDArray[Any]:
         with np.errstate(invalid="ignore"):  # a signalling NaN
             np.stack([channel[part] for channel in channels], axis=1, out=values[part])
+            if compensation:
+                compensation.apply(values[part])
         gaps = ~np.isfinite(values[part])
         values[part][gaps] = np.nan
         return gaps.sum(axis=0)
@@ -211,7 +216,7 @@ def _values(name: str, channels: list[NDArray[Any]]) -> Work[ParsedColumns]:
 
 def _name(detector: str, marker: str) -> str:
     telling = marker and marker != detector
-    plain = re.fullmatch(f"{_SCATTER}|{_BOOKKEEPING}", detector, re.IGNORECASE)
+    plain = re.fullmatch(f"{SCATTER}|{BOOKKEEPING}", detector, re.IGNORECASE)
     return f"{marker} ({detector})" if telling and not plain else detector
 
 
@@ -220,7 +225,7 @@ def _is_exported(table: Table) -> bool:
 
 
 def _apply_exported(table: Table) -> None:
-    table.bookkeeping |= table.matching(_BOOKKEEPING)
+    table.bookkeeping |= table.matching(BOOKKEEPING)
 
 
 FORMAT = Reader(lambda source: re.match(rb"FCS\d\.\d  ", source.magic) is not None, _read)

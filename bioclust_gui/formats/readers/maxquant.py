@@ -17,6 +17,7 @@ _QUANTITIES = (
     ("reporter intensities", rf"Reporter.intensity.\d+\b{_SAMPLE}"),
     ("reporter intensities", r"Reporter.intensity.\d+"),
     ("normalised ratios", rf"Ratio.[HM].[ML].normalized(?!.by.protein){_SAMPLE}"),
+    ("normalised ratios", r"Ratio.[HM].[ML].normalized"),
     ("intensities", rf"Intensity(?!.[LMH]$){_SAMPLE}"),
     ("iBAQ values", rf"iBAQ(?!.peptides){_SAMPLE}"),
     ("intensities", r"Intensity.[LMH]"),
@@ -25,6 +26,7 @@ _QUANTITIES = (
 _NOT_PROTEINS = (
     ("decoy", "Reverse|Decoy", "REV__"),
     ("contaminant", "(?:Potential.)?contaminant", "CON__"),
+    ("site-only identification", "Only.identified.by.site", ""),
 )
 _IDS = "(?:Majority.)?Protein.IDs"
 
@@ -38,14 +40,14 @@ def _apply(table: Table) -> None:
     found = [(what, table.matching(pattern)) for what, pattern in _QUANTITIES]
     what, columns = next(quantity for quantity in found if quantity[1])
     table.measure_only(columns)
-    table.zero_is_missing = set().union(*(columns for _, columns in found))
-    table.notes.append(f"MaxQuant's {what} are the measurements, and 0 counts as missing.")
+    table.data_type = "proteomics"
+    table.notes.append(f"MaxQuant's {what} are the measurements.")
     ids = table.matching(_IDS)
     table.id_column = min(ids, default=None)
     for noun, flag, prefix in _NOT_PROTEINS:
         tests = [(at, r"\s*\+\s*") for at in table.matching(flag)]
         marked = np.zeros(table.grid.rows, np.bool_)
-        for at, pattern in tests or [(at, f"{prefix}.*") for at in ids]:
+        for at, pattern in tests or [(at, f"{prefix}.*") for at in ids if prefix]:
             marked |= strings.matches(table.grid.column(at), pattern)
         if marked.any():
             table.left_out.append(RowNote(noun, np.flatnonzero(marked)))

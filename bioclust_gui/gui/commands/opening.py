@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from bioclust_gui.analysis.analysis import Analysis
 from bioclust_gui.analysis.job import (
     Job,
+    begun,
     is_analysis,
     opened,
     settled,
@@ -43,7 +44,7 @@ class Request(Job):
 def _load(request: Request) -> Work[tuple[Analysis, tuple[Run, ...]]]:
     """The analysis to show, and the runs that it had in its file."""
     if isinstance(request.source, Example):
-        analysis = Analysis((yield from request.source.open(request.overrides)))
+        analysis = yield from begun((yield from request.source.open(request.overrides)), request)
     else:
         analysis = yield from opened(request)
     saved = analysis.runs

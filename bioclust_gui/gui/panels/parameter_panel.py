@@ -6,43 +6,40 @@ from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
-from bioclust_gui.core.wording import counted
+from bioclust_gui.core.wording import counted, plural
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.gui.panels.filter_list import FilterList
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.widgets.column_list import ColumnList
 from bioclust_gui.gui.widgets.fields import Form
+from bioclust_gui.gui.widgets.fold import Fold
 from bioclust_gui.gui.widgets.layouts import column, holding
 from bioclust_gui.gui.widgets.plain import button, heading, plain_label, tip
 from bioclust_gui.methods import METHODS
 from bioclust_gui.metrics import METRICS, offered
-from bioclust_gui.pipeline.columns import chosen_columns
+from bioclust_gui.pipeline.columns import chosen_columns, usual_columns
 from bioclust_gui.pipeline.settings import (
-    EXPRESSION_PATTERNS,
     METHOD,
     METRIC,
     method_of,
     parameters_of,
     unsuitable,
 )
-from bioclust_gui.preparation.settings import COLUMNS, PREPARATION, SCALE, TRANSFORM, WHERE
+from bioclust_gui.preparation.settings import PREPARATION, SCALE, TRANSFORM, WHERE
 
 LABEL_WIDTH = 92
 DIRECTION = Parameter[str](
-    "direction",
-    "Cluster the",
-    "Group the file's rows (such as genes) or its columns (such as samples).",
-    "choice",
-    "rows",
-    (Choice("rows", "Rows"), Choice("columns", "Columns")),
+    "direction", "Cluster the", "Group the file's rows or its columns.", "choice", "rows"
 )
-UNITS = {"columns": "z-scores", "rows": "z-scores"}
+UNITS = {"columns": "z-scores", "rows": "z-scores", "pooled": "scaled columns"}
 
 
 class ParameterPanel(QWidget):
@@ -60,32 +57,20 @@ class ParameterPanel(QWidget):
         self.notes = button("", "What BioClust did while reading the file.", role="link")
         self.columns = ColumnList()
         self.filters = FilterList()
-        self.preset = button(
-            "Prepare for expression patterns",
-            "Counts per million, log2, the 2,000 most variable genes, and z-scores for each gene.",
-        )
-        self.data_form, self.method_form, self.advanced_form = (Form(LABEL_WIDTH) for _ in range(3))
+        self._forms = tuple(Form(LABEL_WIDTH) for _ in range(4))
+        self.data_form, self.preparation_form, self.method_form, self.advanced_form = self._forms
         self.hint = plain_label(quiet=True)
-        self.advanced = QToolButton(autoRaise=True)
-        self.advanced.setText("Advanced")
-        self.advanced.setCheckable(True)
-        self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.preparation = Fold("Preparation", self.preparation_form)
+        self.advanced = Fold("Advanced", self.advanced_form)
         self.run = button("Run", "Cluster with these settings.", role="primary")
         self._arrange()
 
-        self.advanced.toggled.connect(self._unfold)
-        self._unfold(False)
         for form in self._forms:
             form.edited.connect(self._edit)
         self.columns.edited.connect(self._choose_columns)
-        self.preset.clicked.connect(self._prepare_for_patterns)
         self.notes.clicked.connect(self.notes_wanted)
         self.run.clicked.connect(lambda: document.run())
         document.changed.connect(self._follow)
-
-    @property
-    def _forms(self) -> tuple[Form, ...]:
-        return self.data_form, self.method_form, self.advanced_form
 
     def field(self, name: str) -> Any:
         return next(form.fields[name] for form in self._forms if name in form.fields)
@@ -94,11 +79,12 @@ class ParameterPanel(QWidget):
         data = (
             self.name,
             self.notes,
-            self.columns,
             self.data_form,
+            self.columns,
             self.filters,
             self.summary,
-            self.preset,
+            self.preparation,
+            self.preparation_form,
         )
         method = (
             heading("Clustering"),
@@ -115,16 +101,19 @@ class ParameterPanel(QWidget):
         self.setLayout(column(scroll, column(self.run, margins=(10, 4, 8, 8)), spacing=0))
         self.setMinimumWidth(260)
 
-    def _unfold(self, shown: bool) -> None:
-        self.advanced.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
-        self.advanced_form.setVisible(shown)
-
     def _edit(self, name: str, value: Any) -> None:
         document = self._document
         result, cut_off = document.result, document.method and document.method.cut_off
         if name == DIRECTION.name:
             self._inputs["values"].forget()
             self.transpose_wanted.emit(value == "columns")
+        elif name == DATA_TYPE.name and document.dataset:
+            document.change(data_type=value)
+            chosen = type_of(document.dataset, value)
+            if document.dataset.source.from_file and chosen.transposes(
+                preview_of(document.dataset)
+            ):
+                self.transpose_wanted.emit(True)
         elif result and cut_off and name == cut_off.name and name in result.settings:
             document.adjust(name, value)
         else:
@@ -132,7 +121,10 @@ class ParameterPanel(QWidget):
 
     def _choose_columns(self, names: tuple[str, ...]) -> None:
         document, dataset, result = self._document, self._document.dataset, self._document.current
-        document.change(columns=None if dataset and names == dataset.features else names)
+        usual = (
+            dataset and document.recipe and usual_columns(dataset, document.recipe.given(DATA_TYPE))
+        )
+        document.change(columns=None if names == usual else names)
         if (
             result
             and not result.afterwards
@@ -140,11 +132,6 @@ class ParameterPanel(QWidget):
             and {*names} == {*result.columns}
         ):
             document.run(animate=False)  # only their order has changed
-
-    def _prepare_for_patterns(self) -> None:
-        dataset = self._document.dataset
-        by_gene = {"scale": "columns"} if dataset and dataset.transposed else {}
-        self._document.change(**EXPRESSION_PATTERNS | by_gene)
 
     def _follow(self) -> None:
         document = self._document
@@ -157,11 +144,9 @@ class ParameterPanel(QWidget):
             self.notes.setText(f"{counted(len(dataset.notes), 'note')} on how it was read")
             self.notes.setVisible(bool(dataset.notes))
             self.columns.setVisible(dataset.kind == "table")
-        if self._inputs["columns"].differs(
-            dataset, asked := COLUMNS.check(document.settings.get("columns"))
-        ):
+        if self._inputs["columns"].differs(dataset, recipe.get("columns"), recipe.get("data_type")):
             try:
-                ticked = chosen_columns(dataset, asked)
+                ticked = chosen_columns(dataset, recipe)
             except InputError:
                 ticked = ()
             self.columns.offer(dataset.numeric, ticked)
@@ -169,45 +154,88 @@ class ParameterPanel(QWidget):
         if self._inputs["filters"].differs(filters := recipe.given(WHERE) or ()):
             self.filters.offer(filters)
         transform = prepared and prepared.settings.get("transform")
-        if self._inputs["forms"].differs(dataset, tuple(recipe), recipe["method"], transform):
+        if self._inputs["forms"].differs(
+            dataset, tuple(recipe), recipe["method"], recipe.get("data_type"), transform
+        ):
             self._offer(dataset, recipe, transform == "arcsinh")
         if self._inputs["values"].differs(dict(document.settings), prepared, document.current):
             self._show_values(dataset, recipe)
 
     def _offer(self, dataset: Dataset, recipe: Recipe, with_cofactor: bool) -> None:
         method = method_of(recipe)
-        hidden = {
+        elsewhere = {
             METHOD.name,
             METRIC.name,
-            COLUMNS.name,
             WHERE.name,
-            *(() if with_cofactor else ["cofactor"]),
+            DATA_TYPE.name,
+            *(each.name for each in PREPARATION),
         }
-        parameters = [each for name, each in parameters_of(recipe).items() if name not in hidden]
-        basic = [parameter for parameter in parameters if not parameter.advanced]
-        direction = [DIRECTION] if dataset.kind == "table" else []
+        parameters = [each for name, each in parameters_of(recipe).items() if name not in elsewhere]
+        self._offer_data(dataset, recipe, with_cofactor)
         metrics = tuple(Choice(each.name, each.label, each.help) for each in offered(dataset))
         distance = []
         if metrics and not method.metric:
             distance = [replace(METRIC, choices=metrics, default=metrics[0].value)]
-        self.data_form.offer(direction + [each for each in basic if each in PREPARATION])
-        own = [each for each in basic if each not in PREPARATION]
+        own = [parameter for parameter in parameters if not parameter.advanced]
         named = replace(METHOD, default=METHOD.choices[0].value)  # no "Auto" entry
         self.method_form.offer([named, *distance, *own])
         self.advanced_form.offer([parameter for parameter in parameters if parameter.advanced])
         for other in METHODS.values():
-            self.method_form.fields["method"].allow(other.name, unsuitable(other, dataset))
-        fields = [field for form in self._forms for field in form.fields.values()]
-        order = [self.columns.view, *fields, self.run]
-        order.insert(len(order) - len(self.advanced_form.fields) - 1, self.advanced)
+            self.method_form.fields["method"].allow(other.name, unsuitable(other, dataset, recipe))
+        data, preparation, method_fields, advanced = (
+            list(form.fields.values()) for form in self._forms
+        )
+        order = [
+            *data,
+            self.columns.view,
+            self.preparation,
+            *preparation,
+            *method_fields,
+            self.advanced,
+            *advanced,
+            self.run,
+        ]
+        self.advanced.setVisible(bool(advanced))
         for first, second in pairwise(order):
             self.setTabOrder(first, second)
         self._inputs["values"].forget()
 
+    def _offer_data(self, dataset: Dataset, recipe: Recipe, with_cofactor: bool) -> None:
+        """Only the preparation that suits the type is offered, and whatever has been set."""
+        about: list[Parameter[Any]] = []
+        suited: list[Parameter[Any]] = []
+        if dataset.kind == "table":
+            data_type, preview = type_of(dataset, recipe[DATA_TYPE]), preview_of(dataset)
+            choices = tuple(
+                replace(each, label=data_type.describe(preview))
+                if each.value == data_type.name
+                else each
+                for each in DATA_TYPE.choices
+            )
+            nouns = zip(("rows", "columns"), data_type.nouns(preview), strict=True)
+            sides = tuple(Choice(side, plural(noun).capitalize()) for side, noun in nouns)
+            about = [
+                replace(DATA_TYPE, choices=choices, default=data_type.name),
+                replace(DIRECTION, choices=sides),
+            ]
+            names = {*data_type.settings, "cofactor"} - (set() if with_cofactor else {"cofactor"})
+            suited = [
+                each
+                for each in PREPARATION[1:]
+                if each.name in names or recipe[each.name] != each.default
+            ]
+        self.data_form.offer(about)
+        self.preparation_form.offer(suited)
+        self.preparation.setVisible(bool(suited))
+
     def _show_values(self, dataset: Dataset, recipe: Recipe) -> None:
         document = self._document
         prepared, result = document.ready, document.current
-        values = {**document.settings, "metric": recipe["metric"]}
+        values = {
+            **document.settings,
+            "metric": recipe["metric"],
+            "data_type": recipe.get("data_type"),
+        }
         values[DIRECTION.name] = "columns" if dataset.transposed else "rows"
         resolved: Mapping[str, Any] = (
             result.settings if result else prepared.foreseen if prepared else {}
@@ -215,12 +243,6 @@ class ParameterPanel(QWidget):
         for form in self._forms:
             form.show_values(values, resolved)
         self.summary.setText(prepared.summary if prepared else counted(dataset.rows, "row"))
-        if prepared:
-            self.preset.setVisible(
-                prepared.settings.get("transform") == "log2" and not recipe["per_million"]
-            )
-        elif dataset.kind != "table" or not document.prepared:
-            self.preset.hide()
         method = method_of(recipe)
         hint = method.help
         if not method.metric and recipe["metric"] in METRICS:

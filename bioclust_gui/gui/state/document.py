@@ -32,6 +32,7 @@ from bioclust_gui.pipeline.settings import (
     answers,
     changed_settings,
     method_of,
+    metric_of,
     recipe_for,
     shown_units,
 )
@@ -99,6 +100,17 @@ class Document(QObject):
     @property
     def current(self) -> Result | None:
         return run.result if (run := self.current_run) else None
+
+    @property
+    def has_values(self) -> bool:
+        """Whether rows are numbers that have means, and not only distances."""
+        dataset, recipe = self.dataset, self.recipe
+        return bool(
+            dataset
+            and recipe
+            and dataset.kind == "table"
+            and not metric_of(recipe["metric"], dataset).categorical
+        )
 
     @property
     def running(self) -> bool:

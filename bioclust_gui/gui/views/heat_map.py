@@ -39,7 +39,7 @@ class HeatMapView(ChartView):
         self._selection = ChangeDetector()
 
     def applies(self) -> bool:
-        return bool(self.document.dataset and self.document.dataset.kind == "table")
+        return self.document.has_values
 
     def refresh(self) -> None:
         document = self.document

@@ -32,7 +32,7 @@ class ProfileView(ChartView):
         self._selection = ChangeDetector()
 
     def applies(self) -> bool:
-        return bool(self.document.dataset and self.document.dataset.kind == "table")
+        return self.document.has_values
 
     def refresh(self) -> None:
         document = self.document

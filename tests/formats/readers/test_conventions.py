@@ -80,7 +80,7 @@ def test_geo_series_without_values():
 
 def test_maxquant_zeros_decoys_and_contaminants():
     dataset = opened(MAXQUANT)
-    assert values(dataset)[0] == [11, None]
+    assert values(dataset)[0] == [11, 0]
     assert column(dataset, "LFQ intensity B")[0] == "0"
     marked = {note.text: note.rows.tolist() for note in dataset.left_out}
     assert marked == {"decoy": [1], "contaminant": [2]}
@@ -89,4 +89,4 @@ def test_maxquant_zeros_decoys_and_contaminants():
 
 def test_transposed_maxquant_leaves_decoys_unticked():
     dataset = opened(MAXQUANT, transpose=True)
-    assert (dataset.features, values(dataset)) == (("P1", "P4"), [[11, 5], [None, 6]])
+    assert (dataset.features, values(dataset)) == (("P1", "P4"), [[11, 5], [0, 6]])

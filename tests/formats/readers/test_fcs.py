@@ -32,12 +32,13 @@ def test_channels_of_different_widths():
     assert values(dataset) == [[7, 65537, 2**32 - 1]]
 
 
-def test_mass_cytometry_bookkeeping_and_unapplied_compensation():
+def test_mass_cytometry_bookkeeping_and_a_matrix_for_other_channels():
     channels = [(name, 64, 1) for name in ("Event_length", "Nd142Di", "Residual")]
     data = np.array([20, 0.1, 3], ">f8").tobytes()
-    dataset = opened(fcs(data, channels, 1, DATATYPE="D", SPILLOVER="1,a,1"))
+    file = fcs(data, channels, 1, DATATYPE="D", SPILLOVER="1,a,1")
+    dataset = opened(file, **refusal(file).remedy.changes)
     assert (dataset.features, column(dataset, "Nd142Di")) == (("Nd142Di",), ["0.1"])
-    assert "compensation" in notes(dataset)
+    assert not dataset.compensated
 
 
 @pytest.mark.parametrize("kept", [30, 200, 505])
