@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bioclust_gui.datatypes.cytometry import MASS, cofactor
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.datatypes.coordinates import positions
+from bioclust_gui.datatypes.cytometry import MASS, cofactor
 from bioclust_gui.datatypes.data_type import DataType, Plan
 from bioclust_gui.datatypes.preview import Preview
 from bioclust_gui.preparation.settings import Traits
@@ -33,7 +33,11 @@ def _is_skewed(preview: Preview) -> bool:
 def _plan(preview: Preview, recipe: Recipe) -> Plan:
     channels = preview.linear_channels
     transform = "arcsinh" if channels else "log2" if _is_skewed(preview) else "none"
-    defaults = {"scale": AUTO, "transform": transform, "cofactor": cofactor(preview) if channels else MASS}
+    defaults = {
+        "scale": AUTO,
+        "transform": transform,
+        "cofactor": cofactor(preview) if channels else MASS,
+    }
     return Plan(defaults, Traits(preview.transposed, channels=channels))
 
 

@@ -184,7 +184,9 @@ def test_version_1_exports_the_same_bytes_and_keeps_its_settings(name, tmp_path)
         found = cluster(path)
         found.export(tmp_path / "out.csv", details=name == "table_kmeans")
         assert (tmp_path / "out.csv").read_bytes() == (VERSION_1 / f"{name}.csv").read_bytes()
-        assert json.loads(json.dumps(dict(found.settings))).items() >= SETTINGS_1[name].items()
+        # Columns called x and y are no longer clustered unasked, so there they are spelt out.
+        expected = SETTINGS_1[name] | ({"columns": list("uvwxyz")} if name == "genes" else {})
+        assert json.loads(json.dumps(dict(found.settings))).items() >= expected.items()
         assert np.array_equal(cluster(path, **found.settings).labels, found.labels)
         assert np.array_equal(cluster(path, apply=path).labels, found.labels)
 

@@ -85,7 +85,6 @@ def test_a_mostly_empty_row_starts_unticked():
     assert (dataset.numeric, dataset.features) == (("g1", "g2", "g3"), ("g1", "g2"))
 
 
-
 def test_a_total_is_kept_but_not_clustered():
     rows = "".join(f"g{at},{at}.5,{2 * at}\n" for at in range(1, 5))
     dataset = opened(f"gene,a,b\n{rows}Total,12,20\n", transpose=True)

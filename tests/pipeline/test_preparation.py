@@ -39,7 +39,12 @@ def test_counts_in_a_file_are_logged_but_not_in_an_array_or_with_a_cut_off(count
 def test_expression_preparation_treats_genes_as_genes(counts, transposed):
     path, values = counts
     found = prepared(
-        path, {"transpose": transposed}, data_type="measurements", per_million=True, most_variable=50, scale="none"
+        path,
+        {"transpose": transposed},
+        data_type="measurements",
+        per_million=True,
+        most_variable=50,
+        scale="none",
     )
     logs = np.log2(values / values.sum(axis=0) * 1e6 + 1)
     expected = logs[np.sort(np.argsort(-logs.var(axis=1))[:50])]

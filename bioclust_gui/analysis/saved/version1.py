@@ -20,8 +20,8 @@ from bioclust_gui.formats.atomic import identity
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Medoids, Model
-from bioclust_gui.pipeline.settings import planned
 from bioclust_gui.pipeline.columns import chosen_columns, usual_columns
+from bioclust_gui.pipeline.settings import planned
 from bioclust_gui.preparation.preprocessor import Preprocessor
 from bioclust_gui.preparation.settings import Traits
 

@@ -5,7 +5,7 @@ import flowio
 import numpy as np
 import pytest
 from files_samples import CHANNELS, EVENTS, fcs
-from files_support import column, notes, opened, refusal, values
+from files_support import column, opened, refusal, values
 
 
 def test_floats_as_another_library_writes_them():
