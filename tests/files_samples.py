@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import xlwt
 
 
@@ -20,6 +22,12 @@ def xlsx(sheets, hidden=()):
         for row in rows:
             page.append(row)
     book.save(file)
+    return file.getvalue()
+
+
+def parquet(columns):
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file)
     return file.getvalue()
 
 
@@ -83,10 +91,20 @@ TEXTS = {
     "counts": COUNTS,
     "maxquant": MAXQUANT,
     "fasta": ">a one\nACGT\nAC\n>b\nac-tnn\n",
+    "long": "gene,sample,value\na,s,1\na,t,2\nb,s,3\nb,t,4\nc,s,5\nc,t,6\n",
+    "pairs": "ID1,ID2,Distance\na,b,1\nb,c,2\na,c,2.5\n",
+    "identity": ",a,b,c\na,100,95,80\nb,95.2,100,81\nc,80,81,100\n",
+    "classes": "id,s1,s2,s3\nclass,x,x,y\ng1,1.5,2,3\ng2,2,-999,1\ng3,1,2,5\ng4,0,1,1\n",
+    "tables": "A\nid,x,y\na,1,2\nb,3,4\n\nB\nid,u,v\na,5,6\nb,7,8\n",
+    "clustal": "CLUSTAL W (1.8)\n\na    ACGT\nb    AC-T\n     ** *\n",
+    "interleaved": "2 8\nalpha ACGT\nbeta  AC-T\n\nGGCC\nGGCA\n",
+    "nexus": "#NEXUS\nbegin data;\ndimensions ntax=2 nchar=4;\nformat datatype=dna gap=-;\n"
+    "matrix\na ACGT\nb AC-T\n;\nend;\n",
     "matrix": ",a,b,c\na,0,5,4\nb,5,0,3\nc,4,3,0\n",
     "phylip": " 3\na 0 5 4\nb 5 0\n 3\nc 4 3 0\n",
     "triangle": "3\nStrain 1\nStrain 2   5\nc          4 3\n",
 }
 SAMPLES = {kind: text.encode() for kind, text in TEXTS.items()}
 SAMPLES["fcs"] = fcs(EVENTS, CHANNELS, 2)
+SAMPLES["parquet"] = parquet({"id": ["a", "b", None], "x": [1.5, None, 3], "n": [7, None, 2]})
 SAMPLES["xlsx"] = xlsx({"Data": [["id", "x"], ["a", 1.5], ["b", 2]]})

@@ -65,7 +65,7 @@ def _valued(option: str, text: str) -> list[str]:
 def _option(parameter: Parameter[Any], value: Any) -> list[str]:
     if parameter.type == "flag":
         return [parameter.option if value or parameter.default else f"--no-{parameter.name}"]
-    if parameter.type == "filters":
+    if parameter.type in ("filters", "codes"):
         return [word for each in value for word in _valued(parameter.option, str(each))]
     if parameter.type == "names":
         line = io.StringIO()

@@ -18,6 +18,7 @@ PLACEHOLDERS = {
     "points": "FILE",
     "text": "TEXT",
     "filters": "TEST",
+    "codes": "X",
 }
 DESCRIPTIONS = {
     "window": "Open the BioClust window. See also: bioclust run --help, bioclust inspect --help.",
@@ -53,7 +54,7 @@ def _declare(parser: _Parser, title: str, parameters: Iterable[Parameter[Any]]) 
         if parameter.default is not None:
             text += f" Default: {parameter.default}."
         placeholder = PLACEHOLDERS.get(parameter.type, "NAME")
-        action = "append" if parameter.type == "filters" else "store"
+        action = "append" if parameter.type in ("filters", "codes") else "store"
         group.add_argument(
             parameter.option, dest=parameter.name, action=action, metavar=placeholder, help=text
         )

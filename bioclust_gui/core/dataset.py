@@ -99,6 +99,15 @@ class Sequences:
 
 
 @dataclass(frozen=True, eq=False)
+class LongTable:
+    """The rows that were reshaped, one for each value. The export gives them back."""
+
+    table: TextTable
+    keys: tuple[str, str]  # the columns that name the rows and the columns, before any transposing
+    numeric: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
     table: TextTable  # every column of every row, annotations included
@@ -112,6 +121,8 @@ class Dataset:
     column_table: TextTable | None = None  # facts about the columns: a row for each measurement
     sequences: Sequences | None = None
     distances: Floats | None = None  # square and symmetric
+    greatest_similarity: float | None = None  # if the distances are what similarities lack of it
+    long: LongTable | None = None
     source: Provenance = field(default_factory=Provenance)
     attached: tuple[Path | FileIdentity, ...] = ()  # other inputs, such as sample sheets
     notes: tuple[str, ...] = ()  # what the reader did, in the user's words

@@ -10,6 +10,7 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.filters import Comparison, Filter
 
 AUTO: Final = "auto"
+NO_CODE: Final = "none"
 T = TypeVar("T")
 
 
@@ -27,7 +28,9 @@ class Parameter(Generic[T]):
     name: str
     label: str
     help: str
-    type: Literal["integer", "number", "choice", "flag", "text", "names", "points", "filters"]
+    type: Literal[
+        "integer", "number", "choice", "flag", "text", "names", "points", "filters", "codes"
+    ]
     default: T | Literal["auto"] | None
     choices: tuple[Choice, ...] = ()
     minimum: float = 0
@@ -62,6 +65,8 @@ class Parameter(Generic[T]):
                 return (value,) if isinstance(value, str) else tuple(map(str, value))
             case "points":
                 return self._points(value)
+            case "codes":
+                return self._codes(value)
             case "filters":
                 several = (value,) if isinstance(value, str | Filter) else value
                 filters = (f if isinstance(f, Filter) else Comparison(str(f)) for f in several)
@@ -84,6 +89,16 @@ class Parameter(Generic[T]):
         if str(value).lower() not in values:
             raise self._refusal("one of " + ", ".join(values), value)
         return str(value).lower()
+
+    def _codes(self, value: Any) -> tuple[str, ...] | None:
+        """Numbers in their shortest spelling, or the word that says that there are none."""
+        codes = [str(each).strip().lower() for each in np.atleast_1d(value).tolist()]
+        if set(codes) == {NO_CODE}:
+            return (NO_CODE,)
+        try:
+            return tuple(f"{float(code.replace('−', '-')):.15g}" for code in codes) or None
+        except ValueError:
+            raise self._refusal(f"a number or {NO_CODE}", ", ".join(codes)) from None
 
     def _points(self, value: Any) -> tuple[tuple[float, ...], ...]:
         wanted = "a table of finite numbers, one row for each centre"

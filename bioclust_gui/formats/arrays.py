@@ -42,20 +42,34 @@ class MatrixGrid:
 class ColumnGrid:
     """Columns of numbers, or of str objects."""
 
-    def __init__(self, columns: Sequence[NDArray[Any]]) -> None:
-        self._columns = columns
+    def __init__(self, columns: Sequence[NDArray[Any]], summaries: Ints | None = None) -> None:
+        self.columns = columns
         self.rows, self.width = len(columns[0]), len(columns)
+        self.summaries = np.zeros(0, np.int64) if summaries is None else summaries
+
+    def row(self, row: int) -> list[str]:
+        return self.pick(np.array([row])).to_pylist()
+
+    def column(self, column: int) -> "Strings":
+        return _as_text(self.columns[column])
+
+    def only(self, columns: Ints) -> "ColumnGrid":
+        return ColumnGrid([self.columns[at] for at in columns], self.summaries)
+
+    def below(self, rows: int) -> "ColumnGrid":
+        summaries = self.summaries[self.summaries >= rows] - rows
+        return ColumnGrid([column[rows:] for column in self.columns], summaries)
 
     def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
         from bioclust_gui.formats.tables import strings
 
-        wanted = self._columns if columns is None else [self._columns[at] for at in columns]
+        wanted = self.columns if columns is None else [self.columns[at] for at in columns]
         if not len(rows) or not wanted:
             return strings.from_texts([])
         return strings.side_by_side([_as_text(column[rows]) for column in wanted], len(rows))
 
     def is_ascii(self) -> bool:
-        return all(_is_ascii(column) for column in self._columns if column.dtype.kind in "OUT")
+        return all(_is_ascii(column) for column in self.columns if column.dtype.kind in "OUT")
 
 
 def text_grid(columns: Sequence[Sequence[str]]) -> ColumnGrid:

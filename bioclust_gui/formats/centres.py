@@ -15,9 +15,9 @@ from bioclust_gui.formats.tables.names import is_unnamed
 
 def read_centres(path: Path | str, columns: Sequence[str]) -> Floats:
     """One row for each centre, with the given columns in their order."""
-    table = drain(read(Path(path), {"kind": "table"}))
+    table = drain(read(Path(path), {}, needs_numbers=False))
     if not set(columns) <= set(_unguarded(table.names)) and table.rows > 1:  # such as 0, 10 and 20
-        headed = drain(read(Path(path), {"kind": "table", "header_row": 1}, needs_numbers=False))
+        headed = drain(read(Path(path), {"header_row": 1}, needs_numbers=False))
         table = headed if set(columns) <= set(_unguarded(headed.numeric)) else table
     known = {name.lower(): own for name, own in _unguarded(table.numeric).items()}
     known |= _unguarded(table.numeric)
@@ -31,7 +31,7 @@ def read_centres(path: Path | str, columns: Sequence[str]) -> Floats:
     if len(chosen) != len(columns):
         raise _refusal(f"{table.name} has {counted(len(chosen), 'column')} of numbers", columns)
     centres = table.numbers(chosen)
-    for row, column in np.argwhere(np.isnan(centres))[:1]:
+    for row, column in np.argwhere(~np.isfinite(centres))[:1]:
         raise _refusal(
             f"Row {row + 1} of {table.name} has no number for {columns[column]}", columns
         )

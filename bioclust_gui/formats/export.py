@@ -1,6 +1,7 @@
 """What can be exported: the labelled table, the centres, linked pairs and representatives."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
 from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.formats import long_table
 from bioclust_gui.formats.atomic import check_target, replacing
 from bioclust_gui.formats.chunks import positions
-from bioclust_gui.formats.grid_table import table_of
+from bioclust_gui.formats.grid_table import GridTable, table_of
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.strings import Strings
@@ -27,7 +29,8 @@ _FASTA_WIDTH = 70
 def check_table_target(dataset: Dataset, path: Path | str) -> None:
     """Refuse, before any long work, a target that the labelled table cannot go to."""
     if _is_workbook(Path(path)):
-        workbook.check_size(dataset.rows, len(dataset.names) + 2)
+        cells = dataset.long.table if dataset.long else dataset.table
+        workbook.check_size(cells.rows, len(cells.names) + 2)
     check_target(path, dataset.inputs)
 
 
@@ -130,6 +133,8 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
     for name in naming.ADDED_SCORES if result.scores else ():
         if (values := getattr(result.scores, name)) is not None:
             added[name] = _score_column(values, style["decimal"])
+    if dataset.long:
+        return _labelled_long(result, chosen, added, notes)
     valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)
 
     def part(which: slice) -> Part:
@@ -154,6 +159,43 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         [name in numeric for name in dataset.names] + [n not in naming.ADDED_TEXTS for n in added],
         all(word.isascii() for word in words) and all(grid.is_ascii() for grid in cells.grids),
         **style,
+    )
+
+
+def _labelled_long(
+    result: Result, chosen: Ints | None, added: dict[str, Callable[[Ints], Strings]], notes: Strings
+) -> OutputTable:
+    """The rows of a long table as they were read, each with the cluster of its key."""
+    dataset, cells = result.dataset, table_of(result.dataset)
+    assert dataset.long is not None and isinstance(dataset.long.table, GridTable)
+    original, owner = dataset.long.table, long_table.owners(dataset)
+    kept = np.arange(len(owner)) if chosen is None else np.flatnonzero(np.isin(owner, chosen))
+    known = {*original.names, *dataset.measurements}
+    attached = [name for name in cells.names[1:] if name not in known and dataset.attached]
+    makers: list[Callable[[Ints], Strings]] = [
+        *(partial(cells.column, name) for name in attached),
+        *added.values(),
+    ]
+
+    def part(which: slice) -> Part:
+        rows = owner[kept[which]]
+        ours = (strings.blanked(make(np.maximum(rows, 0)), rows < 0) for make in makers)
+        return Part(len(rows), [original.pick(kept[which]), *ours])
+
+    names = [*original.names, *attached]
+    suffix, numeric = (
+        naming.free_suffix(names, list(added)),
+        {*dataset.long.numeric, *dataset.numeric},
+    )
+    words = chain(notes.to_pylist(), result.names.values())
+    return OutputTable(
+        "rows",
+        [*original.headers, *attached, *(name + suffix for name in added)],
+        len(kept),
+        part,
+        [name in numeric for name in names] + [name not in naming.ADDED_TEXTS for name in added],
+        all(word.isascii() for word in words) and original.is_ascii() and cells.is_ascii(),
+        **_style(dataset),
     )
 
 

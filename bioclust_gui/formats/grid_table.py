@@ -2,25 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.formats.tables.protocols import Grid
 
 if TYPE_CHECKING:
     from bioclust_gui.formats.tables.strings import Strings
-
-
-class Grid(Protocol):
-    rows: int
-    width: int
-
-    def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
-        """The cells where those rows and columns cross, row after row."""
-
-    def is_ascii(self) -> bool: ...
 
 
 class GridTable:

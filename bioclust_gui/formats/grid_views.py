@@ -8,7 +8,8 @@ import numpy as np
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.formats.arrays import MatrixGrid
 from bioclust_gui.formats.chunks import positions, row_parts
-from bioclust_gui.formats.grid_table import Grid, GridTable
+from bioclust_gui.formats.grid_table import GridTable
+from bioclust_gui.formats.tables.protocols import Grid
 
 if TYPE_CHECKING:
     from bioclust_gui.formats.tables.strings import Strings

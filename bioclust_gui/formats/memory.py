@@ -8,14 +8,16 @@ import numpy as np
 
 from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.parameters import NO_CODE
 from bioclust_gui.core.work import drain
 from bioclust_gui.formats.arrays import MatrixGrid, numbered
 from bioclust_gui.formats.grid_table import GridTable
+from bioclust_gui.formats.options import PAIRWISE, TABULAR
 
 
 def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") -> Dataset:
     """The data is shared where that saves a copy, and never modified."""
-    if overrides.get("kind") not in (None, "table", "distances"):
+    if overrides.get("kind") not in TABULAR:
         raise InputError("Sequences are read from a FASTA file. Give its path.", setting="kind")
     if not isinstance(data, np.ndarray) and (isinstance(data, Mapping) or hasattr(data, "columns")):
         from bioclust_gui.formats.frames import from_frame
@@ -25,13 +27,21 @@ def from_memory(data: Any, overrides: Mapping[str, Any], name: str = "array") ->
             dataset, source=replace(dataset.source, overrides=overrides, from_file=False)
         )
     array = _as_matrix(data)
-    if overrides.get("kind") == "distances":
+    if overrides.get("kind") == "long":
+        raise InputError(
+            "An array has no keys to reshape it by. Give a data frame.", setting="kind"
+        )
+    if codes := [float(code) for code in overrides.get("missing_code", ()) if code != NO_CODE]:
+        cells = array if isinstance(array, np.ndarray) else array.toarray()
+        array = np.where(np.isin(cells, codes), np.nan, cells)
+    if overrides.get("kind") in PAIRWISE:
         from bioclust_gui.formats import matrix
 
         if array.shape[0] != array.shape[1]:
             raise matrix.not_square("The array", *array.shape)
         square = array if isinstance(array, np.ndarray) else array.toarray()
-        dataset = drain(matrix.from_square(name, np.array(square, np.float64, order="C")))
+        square, similar = np.array(square, np.float64, order="C"), overrides["kind"] != "distances"
+        dataset = drain(matrix.from_square(name, square, similar=similar))
         return replace(
             dataset, source=replace(dataset.source, overrides=overrides, from_file=False)
         )

@@ -6,9 +6,27 @@ from bioclust_gui.core.parameters import Choice, Parameter
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 ALIGNED = "aligned"  # two or more spaces, so that a cell may hold single ones
+ALL = "all"
+PAIRWISE = ("distances", "similarities")
+TABULAR = (None, "table", "long", *PAIRWISE)  # the kinds that rows and columns can hold
 
 IMPORT_PARAMETERS: tuple[Parameter[Any], ...] = (
     Parameter("sheet", "Sheet", "The workbook's sheet, by name or by number from 1.", "text", None),
+    Parameter(
+        "table",
+        "Table",
+        "Which of several tables in the file, by title or by number from 1. all reads them as one.",
+        "text",
+        None,
+    ),
+    Parameter(
+        "values",
+        "Values",
+        "Which block of columns holds the measurements, such as counts or CPM; all takes every "
+        "column of numbers. In a long table or a list of pairs, the column with the values.",
+        "text",
+        None,
+    ),
     Parameter(
         "transpose",
         "Cluster the columns",
@@ -47,6 +65,35 @@ IMPORT_PARAMETERS: tuple[Parameter[Any], ...] = (
         None,
     ),
     Parameter(
+        "annotation_rows",
+        "Annotation rows",
+        "How many rows under the header describe the columns, such as a row of classes.",
+        "integer",
+        None,
+    ),
+    Parameter(
+        "missing_code",
+        "Missing code",
+        "A number that means missing, such as -999. none says that every number is real.",
+        "codes",
+        None,
+    ),
+    Parameter(
+        "bracketed",
+        "Cells like (1.5)",
+        "What a number in brackets, or with a minus after it, stands for.",
+        "choice",
+        None,
+        (Choice("negative", "Negative"), Choice("missing", "Missing")),
+    ),
+    Parameter(
+        "pad_rows",
+        "Fill short rows at their end",
+        "Take the cells that a short row lacks to be its last ones.",
+        "flag",
+        False,
+    ),
+    Parameter(
         "encoding",
         "Text encoding",
         "Change this if accents or µ look wrong.",
@@ -71,7 +118,9 @@ IMPORT_PARAMETERS: tuple[Parameter[Any], ...] = (
         None,
         (
             Choice("table", "Table of measurements"),
-            Choice("distances", "Distance matrix"),
+            Choice("long", "Long table, one value a row"),
+            Choice("distances", "Distances"),
+            Choice("similarities", "Similarities"),
             Choice("sequences", "Sequences"),
             Choice("dna", "DNA or RNA sequences"),
             Choice("protein", "Protein sequences"),

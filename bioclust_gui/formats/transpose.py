@@ -13,12 +13,14 @@ from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.arrays import MatrixGrid, joined, numbered, text_grid
 from bioclust_gui.formats.chunks import in_steps, row_parts
-from bioclust_gui.formats.grid_table import Grid, GridTable, column_table_of, table_of
+from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
 from bioclust_gui.formats.grid_views import column_subset, transposed_grid
+from bioclust_gui.formats.options import ALL
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import numbers, roles, strings
 from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, parse_columns
+from bioclust_gui.formats.tables.protocols import Grid
 from bioclust_gui.formats.wording import some
 
 # The entry of Provenance.detected with what only the file's own orientation has a place for.
@@ -57,7 +59,8 @@ def transposed(dataset: Dataset) -> Work[Dataset]:
         )
     limits.COLUMNS.check(f"Once transposed, {dataset.name}", dataset.rows)
     original = dataset.source.detected.get(_ORIGINAL, {})
-    id_header = original.get("id_column", "id" if dataset.transposed else "sample")
+    usual = "id" if dataset.transposed else dataset.long.keys[1] if dataset.long else "sample"
+    id_header = original.get("id_column", usual)
     table = _table(dataset, id_header, body)
     id_column = table.names[0] if id_header else None
     first = table.width - body.width
@@ -72,7 +75,7 @@ def transposed(dataset: Dataset) -> Work[Dataset]:
         found = ParsedColumns(columns, matrix, readings, tally, decimal, absent=absent)
         barred = {*range(first), *(first + row for row in _left_out_rows(dataset))}
         measured = set(range(first, table.width)) - barred
-        chosen = roles.assign(table.names, table, found, None, False, barred, measured)
+        chosen = roles.assign(table.names, table, found, None, False, barred, measured, ALL, False)
         numeric, features, notes = columns[found.numeric].tolist(), chosen.features, chosen.notes
     else:
         numeric = [*facts.columns[facts.numeric].tolist(), *range(first, table.width)]

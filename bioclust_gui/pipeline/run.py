@@ -62,11 +62,26 @@ def _refuse_fraction_of_a_count(prepared: Prepared, recipe: Recipe) -> None:
     )
 
 
+def _refuse_similarity_as_cut_off(prepared: Prepared, recipe: Recipe) -> None:
+    greatest, parameter = prepared.dataset.greatest_similarity, method_of(recipe).cut_off
+    given = cut_off(recipe)
+    if not (greatest and parameter and given and given > greatest / 2):
+        return
+    meant = max(0.0, round(greatest - given, 10))
+    raise InputError(
+        f"The cut-off is a distance, {greatest:g} minus the similarity, so {given:g} would link "
+        f"nearly everything. For a similarity of {greatest - meant:g} or more, give {meant:g}.",
+        setting=parameter.name,
+        remedy=Remedy(f"Use {meant:g}", {parameter.name: meant}),
+    )
+
+
 def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tuple[Result, Model]]:
     """The result, and the model whose cluster i is the result's cluster i + 1."""
     from bioclust_gui.compute.numbering import number
 
     _refuse_fraction_of_a_count(prepared, recipe)
+    _refuse_similarity_as_cut_off(prepared, recipe)
     method = method_of(recipe)
     problem = replace(prepared.problem, watched=True) if watched else prepared.problem
     solution = yield from method.run(problem, for_method(prepared, recipe))

@@ -26,7 +26,10 @@ SETTINGS = {
     "separator": [",", "tab", "space", "aligned", "|", "0"],
     "decimal": [".", ","],
     "encoding": ["utf-8", "utf-16", "cp1252"],
-    "kind": ["table", "distances", "sequences"],
+    "kind": ["table", "long", "distances", "similarities", "sequences"],
+    "annotation_rows": [0, 1, 3],
+    "missing_code": [("1",), ("none",)],
+    "table": ["1", "2", "all"],
     "id_column": ["", "id", "column_1"],
 }
 

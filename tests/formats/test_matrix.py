@@ -26,6 +26,9 @@ LABELLED = ",a,b,c\na,0,5,40\nb,5,0,38\nc,40,38,0\n"
         ("3\n7\t0\t5\t40\n3\t5\t0\t38\n9\t40\t38\t0\n", "7|3|9"),
         ("3\na_rather_long_name\nb 5\nc 40 38\n", "a_rather_long_name|b|c"),
         ("3\nStrain 1  \nStrain 2   5\nTenletters40.0\n  38\n", "Strain 1|Strain 2|Tenletters"),
+        ("3\na 5 40\nb 38\nc\n", "a|b|c"),
+        ("3\na 0 5 40\nb 0 38\nc 0\n", "a|b|c"),
+        ("1: a 0 5 40\n2: b 5 0 38\n3: c 40 38 0\n", "a|b|c"),
         ("3\na 0\nb 5 0\nc 40 38 0\n", "a|b|c"),
     ],
 )
@@ -37,7 +40,7 @@ def test_layouts(text, ids):
 
 @pytest.mark.parametrize("text", [LABELLED, "3\na 0 5 40\nb 5 0 38\nc 40 38 0\n"])
 @pytest.mark.parametrize(
-    ("cell", "fault"), [("39", "symmetric"), ("-38", "negative"), ("nan", "incomplete")]
+    ("cell", "fault"), [("59", "symmetric"), ("-38", "negative"), ("nan", "incomplete")]
 )
 def test_faulty_cell_is_named(text, cell, fault):
     message = str(refusal(text.replace("38", cell, 1)))
@@ -58,7 +61,7 @@ def test_infinite_distances_are_kept():
 @pytest.mark.parametrize(
     "text",
     [
-        ",a,b\na,1,0.5\nb,0.5,1\n",
+        ",a,b\na,0.9,0.1\nb,0.4,0.6\n",
         "x,y\n0,1\n1,0\n",
         "0,1,2\n3,0,5\n6,7,0\n",
         "3\n4\n5\n6\n",

@@ -84,7 +84,8 @@ def test_index_names_the_rows_and_transposes():
 def test_distances_leave_the_array_alone():
     square = np.array([[0, 1 + 1e-9], [1, 0]])
     for data in (square, pd.DataFrame(square, index=["a", "b"], columns=["a", "b"])):
-        assert from_memory(data, {"kind": "distances"}).distances.tolist() == [[0, 1], [1, 0]]
+        distances = from_memory(data, {"kind": "distances"}).distances
+        assert distances[0, 1] == distances[1, 0] == pytest.approx(1)
     assert square[0, 1] > 1
 
 

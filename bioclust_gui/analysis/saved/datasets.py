@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from bioclust_gui.analysis.saved.archive import Packer, Unpacker
-from bioclust_gui.core.dataset import Dataset, Provenance, Sequences
+from bioclust_gui.core.dataset import Dataset, LongTable, Provenance, Sequences
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.arrays import MatrixGrid
 from bioclust_gui.formats.atomic import identity
 from bioclust_gui.formats.chunks import positions, row_parts
-from bioclust_gui.formats.grid_table import Grid, GridTable, column_table_of, table_of
+from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
+from bioclust_gui.formats.tables.protocols import Grid
 
 _TEXT_PART = 400_000  # cells
 
@@ -53,6 +54,8 @@ def packed(dataset: Dataset, folder: str, packer: Packer) -> Work[dict[str, Any]
             "titles": sequences.titles,
         },
         "distances": dataset.distances,
+        "greatest_similarity": dataset.greatest_similarity,
+        "long": dataset.long and (yield from _packed_long(dataset.long, f"{folder}/long", packer)),
         "notes": dataset.notes,
         "doubts": dataset.doubts,
         "left_out": dataset.left_out,
@@ -62,6 +65,12 @@ def packed(dataset: Dataset, folder: str, packer: Packer) -> Work[dict[str, Any]
         "detected": source.detected,
         "sheets": source.sheets,
     }
+
+
+def _packed_long(long: LongTable, member: str, packer: Packer) -> Work[dict[str, Any]]:
+    assert isinstance(long.table, GridTable)
+    table = yield from _packed_table(long.table, member, packer)
+    return {"table": table, "keys": long.keys, "numeric": long.numeric}
 
 
 def _packed_table(
@@ -89,6 +98,9 @@ def unpacked(entry: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
         for block in (yield from unpacker.texts(sequences["member"])):
             letters += block.cast("binary").to_pylist()
         sequences = Sequences(tuple(letters), sequences["alphabet"], sequences["titles"])
+    if long := entry.get("long"):
+        rows = yield from _table(long["table"], unpacker, None, ())
+        long = LongTable(rows, long["keys"], long["numeric"])
     dataset = Dataset(
         name=entry["name"],
         table=(yield from _table(entry["table"], unpacker, matrix, entry["matrix_columns"])),
@@ -101,6 +113,8 @@ def unpacked(entry: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
         column_table=facts and (yield from _table(facts, unpacker, None, ())),
         sequences=sequences,
         distances=entry["distances"],
+        greatest_similarity=entry.get("greatest_similarity"),
+        long=long,
         source=Provenance(
             None, entry["overrides"], entry["detected"], entry["sheets"], entry["from_file"]
         ),
@@ -148,6 +162,7 @@ def _check(dataset: Dataset) -> None:
         and (facts is None or facts.rows == len(dataset.measurements))
         and (not dataset.sequences or len(dataset.sequences.letters) == rows)
         and (dataset.distances is None or dataset.distances.shape == (rows, rows))
+        and (not dataset.long or len({*dataset.long.keys} & {*dataset.long.table.names}) == 2)
         and all(within(note.rows, rows) for note in dataset.left_out)
     )
     if not sound:

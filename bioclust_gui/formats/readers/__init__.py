@@ -1,6 +1,7 @@
 """One file for each format. The first reader to recognise a file reads it."""
 
 from bioclust_gui.formats.readers import (
+    alignments,
     cellprofiler,
     cluster3,
     delimited,
@@ -13,14 +14,20 @@ from bioclust_gui.formats.readers import (
     imagej,
     maxquant,
     otu_table,
+    parquet,
     phylip,
+    unsupported,
 )
 from bioclust_gui.formats.readers.format import Convention, Reader
+from bioclust_gui.formats.tables.table import Table
 
 FORMATS: tuple[Reader | Convention, ...] = (
     excel.FORMAT,
     fcs.FORMAT,
+    parquet.FORMAT,
+    unsupported.FORMAT,
     fasta.FORMAT,
+    alignments.FORMAT,
     phylip.FORMAT,
     gct.FORMAT,
     geo.FORMAT,
@@ -33,3 +40,9 @@ FORMATS: tuple[Reader | Convention, ...] = (
     maxquant.FORMAT,
     otu_table.FORMAT,
 )
+
+
+def apply_conventions(table: Table) -> None:
+    for entry in FORMATS:
+        if isinstance(entry, Convention) and entry.recognises(table):
+            entry.apply(table)

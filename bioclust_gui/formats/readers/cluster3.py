@@ -32,7 +32,7 @@ def _apply(table: Table) -> None:
     last = max([table.id_column, *(at for at in named if at < _LEADING)])
     table.bookkeeping = set(range(last + 1)) | named
     if own:
-        table.grid = table.grid.below(len(own))
+        table.drop_top(len(own))
         table.notes.append(f"Skipped Cluster's own rows under the header: {', '.join(own)}.")
 
 

@@ -48,8 +48,8 @@ def read_records(source: Source, usual: str | None = None) -> Work[Records]:
 
 def to_table(source: Source, records: Records, header_row: int | None = None) -> Work[Table]:
     """The header row is the format's own, which the user's setting overrules."""
-    header_row = source.overrides.get("header_row", header_row)
-    table = yield from tabulate(source.name, records, header_row, not source.partial)
+    given = {"header_row": header_row, **source.overrides}
+    table = yield from tabulate(source.name, records, given, not source.partial)
     table.detected["separator"] = separators.name_of(records.separator)
     return table
 

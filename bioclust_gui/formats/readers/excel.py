@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bioclust_gui.core.arrays import Bools, Ints
-from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.errors import InputError, Remedy
+from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.chunks import in_steps, row_parts
@@ -20,8 +21,9 @@ from bioclust_gui.formats.readers import excel_archive
 from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables import numbers, strings
-from bioclust_gui.formats.tables.parsed_columns import sample_rows
+from bioclust_gui.formats.tables.parsed_columns import column_kinds, sample_rows
 from bioclust_gui.formats.tables.records import Records
+from bioclust_gui.formats.tables.sections import MAIN
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows, tabulate
 from bioclust_gui.formats.wording import quoted, some
@@ -32,6 +34,7 @@ _ERRORS |= {"Ref": "#REF!", "Value": "#VALUE!", "GettingData": "#GETTING_DATA"}
 _DAY = 86_400_000  # milliseconds
 _LONGEST_TIME = 366 * _DAY
 _PREVIEW_ROWS = 500
+_OWN_EXPORT = ("rows", "centres", "settings")
 _TRIAL = """
 import sys, fastexcel
 book = fastexcel.read_excel(sys.stdin.buffer.read())
@@ -69,31 +72,49 @@ def _read(source: Source) -> Work[Table]:
             _try_apart(data)
         book = _Book(data)
     sheets, wanted = book.sheets, source.overrides.get("sheet")
-    best: tuple[float, str, Table, bool] | None = None
-    failure = None
-    for sheet in sheets if wanted is None else [_find_sheet(source.name, sheets, wanted)]:
-        try:
-            records, shown, partial = yield from _records(source, book, sheet)
-            table = yield from tabulate(
-                source.name, records, source.overrides.get("header_row"), not partial
-            )
-        except InputError as error:
-            failure = failure or error
-            continue
-        merit = _merit(table) * (1 if shown else 0.9)
-        if best is None or merit > best[0]:
-            best = merit, sheet, table, partial
-        if merit >= 1:
-            break
-    if best is None:
-        raise failure or no_rows(source.name)
-    _, sheet, table, source.partial = best
+    sheet, table, source.partial = yield from _chosen(source, book, wanted)
     table.sheets, table.detected["sheet"] = sheets, sheet
     if table.grid.rows and strings.matches(_sample(table), r"-?\d+\.\d+").any():
         table.detected["decimal"] = "."  # as in all true numbers, whatever those stored as text say
     if len(sheets) > 1:
         table.notes.insert(0, f"Read the sheet {quoted(sheet)}, one of {len(sheets)}.")
     return table
+
+
+def _chosen(source: Source, book: _Book, wanted: str | None) -> Work[tuple[str, Table, bool]]:
+    """The sheet, its table, and whether it has more rows. An empty `wanted` takes the first fit."""
+    tried: list[tuple[float, str, Table | InputError, bool]] = []
+    sizes: dict[str, float] = {}  # how many numbers each sheet holds, roughly
+    asks = wanted is None and book.sheets != _OWN_EXPORT
+    for sheet in [_find_sheet(source.name, book.sheets, wanted)] if wanted else book.sheets:
+        settled = any(merit >= 1 for merit, *_ in tried)
+        if settled and not asks:
+            break
+        shown, partial = True, False
+        try:
+            records, shown, height = yield from _records(source, book, sheet, settled)
+            partial = height > records.count
+            table = yield from tabulate(source.name, records, source.overrides, not partial)
+            if len(book.sheets) > 1 and table.grid.rows:
+                sizes[sheet] = height * table.grid.width * column_kinds(table.grid)[0].mean()
+            tried.append((_merit(table) * (1 if shown else 0.9), sheet, table, partial))
+        except InputError as error:
+            tried.append((shown if isinstance(error, QuestionError) else -1, sheet, error, partial))
+    fit = [sheet for merit, sheet, *_ in tried if merit >= 1]
+    amounts = [sizes.get(sheet, np.nan) for sheet in fit]
+    if len(fit) > 1 and not amounts[0] >= MAIN * sum(amounts[1:]):
+        raise QuestionError(
+            f"{source.name} has {len(fit)} sheets with tables of numbers. "
+            f"Choose one: {some([quoted(sheet) for sheet in fit], most=12)}.",
+            "sheet",
+            *(Remedy(sheet, {"sheet": sheet}) for sheet in fit),
+        )
+    if not tried:
+        raise no_rows(source.name)
+    _, sheet, outcome, partial = max(tried, key=lambda trial: trial[0])
+    if isinstance(outcome, InputError):
+        raise outcome
+    return sheet, outcome, partial
 
 
 @contextmanager
@@ -142,9 +163,11 @@ def _merit(table: Table) -> float:
     return min(1, columns.sum() / (6 if len(columns) > 1 else 30)) + 1e-9 * bool(worded.any())
 
 
-def _records(source: Source, book: _Book, sheet: str) -> Work[tuple[Records, bool, bool]]:
-    """A sheet's rows, whether the sheet is visible, and whether there are more rows."""
-    loaded, rows = [], _PREVIEW_ROWS if source.preview else None
+def _records(
+    source: Source, book: _Book, sheet: str, glance: bool
+) -> Work[tuple[Records, bool, int]]:
+    """A sheet's rows, whether the sheet is visible, and how many rows it has in all."""
+    loaded, rows = [], _PREVIEW_ROWS if source.preview or glance else None
     for kind in ("string", "float"):  # the library's text keeps only nine decimals
         yield Progress(f"Reading the sheet {quoted(sheet)} of {source.name}")
         with _refusing_damage(source.name):
@@ -180,7 +203,7 @@ def _records(source: Source, book: _Book, sheet: str) -> Work[tuple[Records, boo
     blocks: list[strings.Lists] = []
     parts = row_parts(height, width, max(40_000, 50 * width))
     yield from in_steps(f"Reading {source.name}", block, parts, blocks.append)
-    return Records(blocks), page.visible == "visible", page.total_height > height
+    return Records(blocks), page.visible == "visible", page.total_height
 
 
 def _near_epoch(cells: strings.Strings) -> Bools:

@@ -45,12 +45,15 @@ def _read(source: Source) -> Work[Dataset]:
                 titles.append(title.decode().strip())
                 pieces.append([])
             if pieces:
-                pieces[-1].append(_letters(text, source.name, titles[-1]))
+                pieces[-1].append(letters_of(text, source.name, titles[-1]))
         total += len(block)
         limits.SEQUENCES.check(source.name, len(titles))
         limits.LETTERS.check(source.name, total)
         yield source.progress()
-    sequences = tuple(map(b"".join, pieces))
+    return dataset_of(source, titles, tuple(map(b"".join, pieces)))
+
+
+def dataset_of(source: Source, titles: list[str], sequences: tuple[bytes, ...]) -> Dataset:
     if not any(sequences):
         raise InputError(f"{source.name} has names but no sequences. Choose another file.")
     ids = [title.split(maxsplit=1)[0] if title else "" for title in titles]
@@ -65,7 +68,7 @@ def _read(source: Source) -> Work[Dataset]:
     )
 
 
-def _letters(text: bytes, name: str, title: str) -> bytes:
+def letters_of(text: bytes, name: str, title: str) -> bytes:
     letters = text.translate(_UPPER, _LAYOUT)
     if strange := letters.translate(None, _LETTERS):
         raise InputError(

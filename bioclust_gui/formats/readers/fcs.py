@@ -19,11 +19,11 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.arrays import ColumnGrid
 from bioclust_gui.formats.chunks import in_steps, row_parts
+from bioclust_gui.formats.interpret import oriented
 from bioclust_gui.formats.readers.format import Convention, Reader
 from bioclust_gui.formats.readers.spillover import Compensation, compensation_of
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables.grid import TextGrid
-from bioclust_gui.formats.tables.interpret import oriented
 from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
 from bioclust_gui.formats.tables.table import Table

@@ -29,6 +29,7 @@ def _read(source: Source) -> Work[Table]:
     rows, samples, described_by, facts = _sizes(source)
     records = yield from read_records(source)
     table = yield from to_table(source, records, header_row=3)
+    facts = table.detected["annotation_rows"] = source.overrides.get("annotation_rows", facts)
     table.describe_columns_with(facts)
     table.id_column, table.data_type = 0, "expression"
     measured = {at for at, name in enumerate(table.names) if at > described_by and name}

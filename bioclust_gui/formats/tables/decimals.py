@@ -7,6 +7,7 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.errors import InputError, Remedy
+from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats.tables import numbers, strings
 from bioclust_gui.formats.tables.strings import Strings
@@ -110,10 +111,11 @@ def settle(
             return mark, doubt
     if not sure:
         return mark, doubt
-    raise InputError(
+    raise QuestionError(
         f"In {name}, the {word} of {cell} could be a decimal mark or a thousands separator, and "
         f"no other cell settles it. Choose the decimal mark: a {word}, or a "
         f"{_WORDS[OTHER[mark]]} if the {word} separates thousands.",
-        setting="decimal",
-        remedy=Remedy(f"The {word} separates thousands", {"decimal": OTHER[mark]}),
+        "decimal",
+        Remedy(f"The {word} separates thousands", {"decimal": OTHER[mark]}),
+        Remedy(f"The {word} is a decimal mark", {"decimal": mark}),
     )

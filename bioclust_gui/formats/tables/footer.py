@@ -20,7 +20,9 @@ _REMARK = re.compile(
 
 def end_of_table(records: Records, start: int, top: Top) -> int:
     """The position after the last row."""
-    for stop in range(records.count, start, -_TAIL):  # a sheet may end in many blank rows
+    for stop in range(
+        _before_placeholders(records, start), start, -_TAIL
+    ):  # a sheet may end in many blank rows
         tail = Excerpt(records, np.arange(max(start, stop - _TAIL), stop))
         if tail.filled.any():
             break
@@ -36,6 +38,16 @@ def end_of_table(records: Records, start: int, top: Top) -> int:
             break
         rows.pop()
     return int(tail.positions[rows[-1]]) + 1
+
+
+def _before_placeholders(records: Records, start: int) -> int:
+    """An instrument that is stopped early writes 0:00:00 for each reading that was to come."""
+    last = records.text(records.count - 1) if start < records.count else ""
+    stop = records.count
+    if re.fullmatch(r"0+(?::00)+", last):
+        while stop > start + 1 and records.text(stop - 1) == last:
+            stop -= 1
+    return stop
 
 
 def _is_footnote(tail: Excerpt, row: int, top: Top, apart: bool) -> bool:

@@ -1,7 +1,7 @@
 """Where a table begins, below its titles and comments."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
@@ -51,7 +51,8 @@ class Excerpt:
 class Layout:
     header: int | None  # positions among the records
     start: int
-    guessed: bool = False  # whether a header of numbers might as well be data
+    guessed: bool = False  # whether the header holds numbers
+    unsure: bool = False  # whether those might as well be data
 
 
 class Top(Excerpt):
@@ -172,7 +173,10 @@ class Top(Excerpt):
         if body.any() and self.filled[body, corner].all() and self._has_corner(first, body, corner):
             return self._under(first, guessed=not self.text[body, corner].all())
         if body.any() and self._is_axis(first, body):
-            return self._under(first, guessed=True)
+            ours = self.values[first, self.numeric]
+            # Times begin at 0, and so do the numbers that pandas gives to columns.
+            unsure = ours[0] != 0 and len(ours) < 5 and len(ours) * body.sum() < 15
+            return replace(self._under(first, guessed=True), unsure=bool(unsure))
         return Layout(None, int(self.positions[first]))
 
     def _has_corner(self, row: int, body: Bools, corner: int) -> bool:

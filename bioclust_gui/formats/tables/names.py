@@ -18,6 +18,7 @@ _DESIGN = (
 _SERIAL = "(?: (?:no|nr|num|number|code|name))"
 _ID = re.compile(
     r"(?:.* )?(?:ids?|identifier|accession|barcode|entrez(?: ?gene)?)|id .*|#|no|nr|index|idx"
+    r"|(?:row|track|spot|cell|object|sample|gene|feature|peak) (?:index|idx)"
     rf"|(?:{_SUBJECTS}){_SERIAL}*|(?:{_THINGS}){_SERIAL}+|(?:{_SUBJECTS}|{_THINGS}|tax|cell|uniq)id"
     r"|entrezid|name|label|code|symbol|y?orf|u?uid|row ?names?|unnamed 0"
 )
@@ -27,6 +28,11 @@ _BOOKKEEPING = re.compile(
     r"|strand|pos|position|month|day|date|timestamp"
     r"|(?:cg |wg |r )?st|sequence type|clonal complex|(?:hier cc )?hc\d+(?: .*)?"
 )
+_CLASS = re.compile(
+    r"(?:.* )?(?:class|group|label|condition|treatment|batch|genotype|phenotype|sex|gender|status"
+    r"|stage|grade|tissue|type|subtype|replicate|cohort|diagnosis)(?:e?s)?"
+)
+_TRAIT = re.compile(r"(?:age|bmi|dose|time|time ?point|day|week|(?:injection |run )?order)(?: .*)?")
 _YEAR = re.compile(
     r"(?:.* )?(?:year|yr|season|cohort|census|jahr|année|annee|año|ano|anno|jaar)(?: .*)?"
 )
@@ -40,32 +46,43 @@ _WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
 _UNNAMED = re.compile(r"column_\d+")
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
+    """In lower case with spaces between them, however they were joined."""
     return " ".join(_WORD_BREAK.sub(" ", name[:200].lstrip("#") or name).lower().split())
 
 
 def says_id(name: str, first: bool = True) -> bool:
-    words = _words(name)
+    words = words_of(name)
     found = _ID.fullmatch(words) or (first and _ID_IF_FIRST.fullmatch(words))
     return bool(found) and name != "NO"  # nitric oxide
 
 
 def says_heading(name: str) -> bool:
     """Whether a word is more likely to stand above the names of rows than among them."""
-    return says_id(name) or says_bookkeeping(name) or _words(name) in ("time", "compound", "dose")
+    return says_id(name) or says_bookkeeping(name) or words_of(name) in ("time", "compound", "dose")
 
 
 def says_bookkeeping(name: str) -> bool:
-    return bool(_BOOKKEEPING.fullmatch(_words(name)))
+    return bool(_BOOKKEEPING.fullmatch(words_of(name)))
+
+
+def says_class(name: str) -> bool:
+    """Whether a name is that of a grouping of samples. In capitals, it may be a gene's."""
+    return bool(_CLASS.fullmatch(words_of(name))) and (len(name) > 4 or not name.isupper())
+
+
+def says_trait(name: str) -> bool:
+    """Whether a name is that of something that is known of a sample beforehand."""
+    return says_class(name) or bool(_TRAIT.fullmatch(words_of(name)))
 
 
 def says_year(name: str) -> bool:
-    return bool(_YEAR.fullmatch(_words(name)))
+    return bool(_YEAR.fullmatch(words_of(name)))
 
 
 def says_quantity(name: str) -> bool:
     """Whether a name ends in a unit, or names something that is measured."""
-    return bool(_QUANTITY.fullmatch(_words(name)))
+    return bool(_QUANTITY.fullmatch(words_of(name)))
 
 
 def without_digits(name: str) -> str:

@@ -9,14 +9,14 @@ from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.chunks import in_steps, positions, row_parts
-from bioclust_gui.formats.grid_table import Grid
 from bioclust_gui.formats.tables import decimals, numbers
-from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.numbers import Reading, Readings
+from bioclust_gui.formats.tables.protocols import Grid
 from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
 _SAMPLE_CELLS = 30_000
+_GLANCE_CELLS, _GLANCE_COLUMNS = 5_000, 200
 _ODD_NOTES = {
     Reading.MISSING: "{} without a value counted as missing: {}.",
     Reading.UNDETECTED: "{} counted as below detection: {}.",
@@ -50,6 +50,15 @@ class ParsedColumns:
         words = self.tally[Reading.TEXT]
         return (self.valued > 0) & (self.valued >= words) & ((self.numbered > 0) | (words == 0))
 
+    def reread(self, rows: Ints, at: Ints, values: Floats | float, reading: Reading) -> None:
+        """Give some cells another value. Those of summary rows stay out of the tally."""
+        self.values[rows, at] = values
+        counted = self.readings[rows, at] != Reading.EMPTY
+        rows, at = rows[counted], at[counted]
+        np.subtract.at(self.tally, (self.readings[rows, at], at), 1)
+        np.add.at(self.tally[reading], at, 1)
+        self.readings[rows, at] = reading
+
 
 def data_rows(grid: Grid, ranks: Ints) -> Ints:
     """The positions of rows that are counted without the summaries, such as totals."""
@@ -69,9 +78,18 @@ def sample_rows(grid: Grid) -> Ints:
 
 
 def _summaries(grid: Grid) -> Ints:
-    if isinstance(grid, TextGrid) and len(grid.summaries) < grid.rows:
-        return grid.summaries
-    return np.zeros(0, np.int64)
+    summaries = getattr(grid, "summaries", None)
+    return summaries if summaries is not None and len(summaries) < grid.rows else np.zeros(0, int)
+
+
+def column_kinds(grid: Grid) -> tuple[Bools, Bools]:
+    """Which of the first columns hold mostly numbers, and which hold anything, from a sample."""
+    columns = np.arange(min(grid.width, _GLANCE_COLUMNS))
+    wanted = min(grid.rows, 200, max(12, _GLANCE_CELLS // len(columns)))
+    rows = np.linspace(grid.rows - 1, 0, wanted).round().astype(np.int64)[::-1]
+    readings = numbers.parse(grid.pick(rows, columns))[1].reshape(len(rows), len(columns))
+    valued = (numbers.is_value(readings) | (readings == Reading.UNDETECTED)).sum(axis=0)
+    return valued > (readings == Reading.TEXT).sum(axis=0), (readings != Reading.EMPTY).any(axis=0)
 
 
 def parse_columns(
@@ -144,10 +162,14 @@ def _read(name: str, grid: Grid, columns: Ints, decimal: str) -> Work[ParsedColu
     if width:
         yield from in_steps(text, read_rows, row_parts(grid.rows, width), count)
     tally[Reading.NUMBER] = grid.rows - tally.sum(axis=0)
-    summaries = _summaries(grid)
-    np.subtract.at(tally, (readings[summaries], np.arange(width)), 1)
-    readings[summaries] = Reading.EMPTY
+    discount_summaries(grid, readings, tally)
     return ParsedColumns(columns, values, readings, tally, decimal)
+
+
+def discount_summaries(grid: Grid, readings: Readings, tally: Ints) -> None:
+    summaries = _summaries(grid)
+    np.subtract.at(tally, (readings[summaries], np.arange(tally.shape[1])), 1)
+    readings[summaries] = Reading.EMPTY
 
 
 def _reread_columns_of_other_mark(name: str, grid: Grid, found: ParsedColumns) -> Work[None]:

@@ -36,6 +36,10 @@ class Records:
                 yield max(at, start), part
             at += len(block)
 
+    def until(self, stop: int) -> "Records":
+        blocks = [part for _, part in self.parts(0, stop)]
+        return Records(blocks, self.separator, self.closed or stop < self.count)
+
     def cells(self, record: int) -> list[str]:
         return next(self.parts(record, record + 1))[1].flatten().to_pylist()
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.formats.grid_table import Grid
+from bioclust_gui.formats.options import ALL
+from bioclust_gui.formats.tables import blocks, strings
 from bioclust_gui.formats.tables import names as naming
-from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import (
     ParsedColumns,
@@ -17,6 +17,7 @@ from bioclust_gui.formats.tables.parsed_columns import (
     sample_ranks,
     sample_rows,
 )
+from bioclust_gui.formats.tables.protocols import Grid
 from bioclust_gui.formats.wording import quoted, some
 
 _ID, _COUNTER = "an ID", "a row counter"
@@ -35,6 +36,8 @@ class Roles:
     features: list[int]
     notes: list[str]
     doubts: list[str]
+    values: str = ""  # the block that was taken, if there was a choice
+    blocks: tuple[str, ...] = ()
 
 
 def find_column(names: Sequence[str], wanted: str, source: str) -> int:
@@ -56,8 +59,13 @@ def assign(
     detect_id: bool = True,
     bookkeeping: Collection[int] = (),
     measurements: Collection[int] = (),
+    values: str | None = None,
+    in_samples: bool = True,
 ) -> Roles:
-    """Apply the general rules to the columns about which the format says nothing."""
+    """Apply the general rules to the columns about which the format says nothing.
+
+    `values` names the block of measurements. `in_samples` is false where columns cannot be samples.
+    """
     numeric = found.columns[found.numeric].tolist()
     exported = naming.added_by_export(names)
     barred = {at for at, name in enumerate(names) if name in exported} if exported else set()
@@ -68,6 +76,25 @@ def assign(
         # Doubtful numbers are better than none.
         chosen = [at for at in usable if reasons.get(at) != _ID] or usable
         reasons = {at: reasons[at] for at in sorted(reasons.keys() - set(chosen))}
+    rows = sample_rows(grid)
+
+    def sample(column: int) -> Floats:
+        cells = found.values[rows, np.searchsorted(found.columns, column)]
+        return cells[np.isfinite(cells)]
+
+    # What a format has declared needs no search, unless it has set other numbers aside.
+    searched = chosen if not measurements else usable if in_samples and usable != chosen else []
+    parts = blocks.find(names, searched, sample, in_samples)
+    values = _block_name(parts, values, chosen if measurements else [])
+    if values in parts.repeated:
+        kept = parts.repeated[values]
+        if not measurements:
+            reasons |= dict.fromkeys(sorted({*chosen} - {*kept}), "outside the chosen block")
+            reasons |= parts.reasons
+        chosen = kept
+    elif values != ALL and not measurements and parts.reasons:
+        reasons |= parts.reasons
+        chosen = [at for at in chosen if at not in parts.reasons]
     if id_column is None and detect_id:
         id_column = _likely_id(names, grid, reasons, {*numeric, *barred})
     features, notes = _complete_enough(names, found, chosen)
@@ -79,10 +106,26 @@ def assign(
         for at, why in reasons.items()
         if why == _CODE
     ]
-    doubts += _unread_negatives(names, grid, found)
     empty = set(_empty_like(names, found, chosen, measurements)) - {*bookkeeping, *barred}
     chosen = sorted(chosen + [at for at in empty if at != id_column])
-    return Roles(id_column, chosen, features, notes + doubts, doubts)
+    if values in parts.repeated:
+        others = some([name for name in parts.repeated if name != values], most=6)
+        notes.insert(0, f"The values are the block of {names[chosen[0]]}. Other blocks: {others}.")
+    offered = (*parts.repeated, ALL) if parts.repeated else ()
+    return Roles(id_column, chosen, features, notes + doubts, doubts, values, offered)
+
+
+def _block_name(parts: blocks.Blocks, wanted: str | None, declared: list[int]) -> str:
+    if not wanted:
+        return "" if declared else next(iter(parts.repeated), "")
+    known = {name.lower(): name for name in (*parts.repeated, ALL)}
+    if wanted.strip().lower() not in known:
+        raise InputError(
+            f"There is no block of columns called {quoted(wanted)}. "
+            f"Choose from: {some(list(known.values()), most=10)}.",
+            setting="values",
+        )
+    return known[wanted.strip().lower()]
 
 
 def _empty_like(
@@ -93,19 +136,6 @@ def _empty_like(
     shapes = {naming.without_digits(names[at]) for at in chosen[:_EDGE]} if empty else set()
     shapes.discard(naming.without_digits("column_1"))
     return [at for at in empty if at in declared or naming.without_digits(names[at]) in shapes]
-
-
-def _unread_negatives(names: Sequence[str], grid: Grid, found: ParsedColumns) -> list[str]:
-    """Brackets mean a negative number to an accountant, but an error or a flag to a biologist."""
-    rows = sample_rows(grid)
-    columns = found.columns[(found.valued > 0) & (found.tally[Reading.TEXT] > 0)][:_ID_SEARCH]
-    cells = grid.pick(rows, columns)
-    odd = np.flatnonzero(strings.matches(cells, r"\s*(?:\(\d[\d.,]*\)|\d[\d.,]*-)\s*"))
-    return [
-        f"{names[columns[at % len(columns)]]} has cells such as {quoted(cells[at].as_py())}, which "
-        "are read as text. If they are negative numbers, write them with a minus sign in front."
-        for at in odd[:1].tolist()
-    ]
 
 
 def _is_constant(grid: Grid, found: ParsedColumns, column: int) -> bool:

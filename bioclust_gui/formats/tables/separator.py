@@ -1,5 +1,6 @@
 """Finding what separates the cells of a text."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def name_of(separator: str) -> str:
 
 
 def detect(top: bytes) -> str:
-    lines = [line for line in top.splitlines() if line.strip()]
+    lines = [line for line, _ in groupby(top.splitlines()) if line.strip()]  # repeats tell nothing
     lines = [line for line in lines if not line.startswith(b"#")] or lines
     text = b"\n".join(lines[:_LINES])
     present = [mark for mark in _PREFERENCE if _may_separate(mark, text)]

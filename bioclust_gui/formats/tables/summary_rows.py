@@ -12,10 +12,13 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import RowNote
+from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats.chunks import in_steps, positions, row_parts
 from bioclust_gui.formats.tables import decimals, numbers, strings
-from bioclust_gui.formats.tables.grid import TextGrid
+from bioclust_gui.formats.tables.protocols import Grid
+from bioclust_gui.formats.tables.table import Table
+from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
 Statistic = Callable[[Floats], Sequence[float]]
 
@@ -46,13 +49,34 @@ NAME = rf"(?i)\s*(?:{'|'.join([*_MAIN, *_LESSER])}):?\s*"
 _HTSEQ = "no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
 # HTSeq's, also as its early versions and R spell them, and STAR's.
 _RESERVED = rf"(?:X?__)?(?:{_HTSEQ})|N_(?:unmapped|multimapping|noFeature|ambiguous)"
-UNASSIGNED = "a tool's count of unassigned reads"
+_LABEL_COLUMNS = 3
+_UNASSIGNED = "a tool's count of unassigned reads"
 _COLUMNS = 12  # that are compared
 _TAIL = 20  # rows
 _MISSES = 30  # names that turn out to be data, after which only the last rows are tried
 
 
-def find(grid: TextGrid, labels: Ints, numeric: Ints) -> Work[list[RowNote]]:
+def leave_out(
+    table: Table, numeric: Bools, used: Bools, named_by_numbers: bool = True
+) -> Work[None]:
+    """The masks say which of the first columns hold numbers, and which hold anything."""
+    grid = table.grid
+    worded = np.flatnonzero(~numeric & (used | (np.arange(len(used)) < 2)))
+    labels = np.union1d(np.flatnonzero(used)[: int(named_by_numbers)], worded[:_LABEL_COLUMNS])
+    for note in (yield from _find(grid, labels, np.flatnonzero(numeric))):
+        table.left_out.append(note)
+        grid.summaries = np.union1d(grid.summaries, note.rows)
+        places = [
+            f"row {row + 1:,}, {quoted(' '.join(grid.pick(row[None], labels).to_pylist()).strip())}"
+            for row in note.rows[:EXAMPLES]
+        ]
+        rows = counted(len(note.rows), "row")
+        table.notes.append(f"Left out {rows} as {note.text} ({some(places, len(note.rows))}).")
+        if note.text == _UNASSIGNED:
+            table.data_type = "expression"
+
+
+def _find(grid: Grid, labels: Ints, numeric: Ints) -> Work[list[RowNote]]:
     """`labels` are the columns that may name a row, and `numeric` those that hold numbers."""
     names = yield from _telling_names(grid, labels)
     if "too_low_aQual" not in names.values():  # then ambiguous is a word like any other
@@ -72,13 +96,13 @@ def find(grid: TextGrid, labels: Ints, numeric: Ints) -> Work[list[RowNote]]:
             if summaries := (yield from _borne_out(grid, columns, values, names, mark)):
                 break
     found = (
-        (UNASSIGNED, reserved),
+        (_UNASSIGNED, reserved),
         ("a summary of other rows", summaries),
     )
     return [RowNote(text, np.array(sorted(rows))) for text, rows in found if rows]
 
 
-def _telling_names(grid: TextGrid, labels: Ints) -> Work[dict[int, str]]:
+def _telling_names(grid: Grid, labels: Ints) -> Work[dict[int, str]]:
     """The rows that are named like a summary, in order."""
 
     def search(part: slice) -> dict[int, str]:
@@ -94,7 +118,7 @@ def _telling_names(grid: TextGrid, labels: Ints) -> Work[dict[int, str]]:
     return names
 
 
-def _ends_in_large_numbers(grid: TextGrid, numeric: Ints) -> bool:
+def _ends_in_large_numbers(grid: Grid, numeric: Ints) -> bool:
     """A quick sign that the last row could be a total, whatever its name."""
     rows, columns = np.arange(max(0, grid.rows - _TAIL), grid.rows), numeric[:_COLUMNS]
     if len(rows) < 2 or not len(columns):
@@ -107,12 +131,12 @@ def _ends_in_large_numbers(grid: TextGrid, numeric: Ints) -> bool:
     return False
 
 
-def _fullest(grid: TextGrid, rows: Ints, columns: Ints) -> Ints:
+def _fullest(grid: Grid, rows: Ints, columns: Ints) -> Ints:
     valued = numbers.is_value(numbers.parse(grid.pick(rows, columns))[1]).reshape(len(rows), -1)
     return np.sort(columns[np.argsort(-valued.sum(axis=0), kind="stable")[:_COLUMNS]])
 
 
-def _values(grid: TextGrid, columns: Ints, mark: str) -> Work[Floats]:
+def _values(grid: Grid, columns: Ints, mark: str) -> Work[Floats]:
     values = np.empty((grid.rows, len(columns)))
 
     def read(part: slice) -> None:
@@ -123,7 +147,7 @@ def _values(grid: TextGrid, columns: Ints, mark: str) -> Work[Floats]:
 
 
 def _borne_out(
-    grid: TextGrid, columns: Ints, values: Floats, names: dict[int, str], mark: str
+    grid: Grid, columns: Ints, values: Floats, names: dict[int, str], mark: str
 ) -> Work[list[int]]:
     """Try each row on those above it, on those since the last summary, and on those below."""
     data = np.ones(grid.rows, np.bool_)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from bioclust_gui.core.dataset import RowNote
-from bioclust_gui.formats.tables.grid import TextGrid
+import numpy as np
+
+from bioclust_gui.core.dataset import LongTable, RowNote
+from bioclust_gui.formats.tables.protocols import TableGrid
 
 _TELLING = 5000  # columns
 
@@ -16,7 +18,7 @@ class Table:
     """Readers and conventions fill in what they know. Columns go by position."""
 
     header: list[str]  # as typed, with "" for a column that has no name
-    grid: TextGrid
+    grid: TableGrid
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     detected: dict[str, Any] = field(default_factory=dict)
@@ -29,15 +31,10 @@ class Table:
     zero_is_missing: set[int] = field(default_factory=set)
     linear_channels: set[int] = field(default_factory=set)
     left_out: list[RowNote] = field(default_factory=list)
+    long: LongTable | None = None
+    keeps_rows: bool = False  # as a frame does, which gets a label for each of its rows
     # Facts about each column, such as a sample's tissue. They are annotations once transposed.
     about_columns: list[tuple[str, list[str]]] = field(default_factory=list)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Notes stay with their rows when a format takes its own rows off the top of the grid."""
-        if name == "grid" and getattr(self, "left_out", None):
-            cut = self.grid.rows - value.rows
-            self.left_out = [RowNote(n.text, n.rows[n.rows >= cut] - cut) for n in self.left_out]
-        super().__setattr__(name, value)
 
     @cached_property
     def names(self) -> list[str]:
@@ -61,7 +58,24 @@ class Table:
         """Take the first rows as facts about the columns, each named by its first cell."""
         rows = min(rows, self.grid.rows)
         self.about_columns += [(row[0], row) for row in map(self.grid.row, range(rows))]
+        self.drop_top(rows)
+
+    def drop_top(self, rows: int) -> None:
+        """The first rows are about the columns, and are no data."""
+        if not rows:
+            return
+        if self.keeps_rows:
+            self.left_out.append(RowNote("a description of the columns", np.arange(rows)))
+            self.grid.summaries = np.union1d(self.grid.summaries, np.arange(rows))
+            return
         self.grid = self.grid.below(rows)
+        moved = (RowNote(note.text, note.rows[note.rows >= rows] - rows) for note in self.left_out)
+        self.left_out = [note for note in moved if len(note.rows)]
+
+    def offer(self, option: str, taken: str | None, choices: dict[str, str]) -> None:
+        """Record a choice that the user may make otherwise. `choices` maps values to labels."""
+        self.detected[option] = taken
+        self.detected["choices"] = {**self.detected.get("choices", {}), option: [*choices.items()]}
 
     def measure_only(self, columns: set[int]) -> None:
         self.measurements = columns

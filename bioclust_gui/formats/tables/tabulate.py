@@ -1,19 +1,22 @@
 """Making a rectangle of the records, with a note on whatever is not a plain row."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bioclust_gui.core.arrays import Bools, Ints
-from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.errors import InputError, Remedy
+from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats import limits
 from bioclust_gui.formats.chunks import in_steps, row_parts
-from bioclust_gui.formats.tables import numbers, strings, summary_rows
+from bioclust_gui.formats.tables import numbers, sections, strings, summary_rows
 from bioclust_gui.formats.tables.footer import end_of_table
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.layout import Layout, Top
@@ -22,7 +25,6 @@ from bioclust_gui.formats.tables.strings import Lists, Strings
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
-_LABEL_COLUMNS = 3
 _BLANK = "Skipped {} with nothing in them ({})."
 _COMMENT = "Skipped {} of comment inside the table ({})."
 _REPEAT = "Skipped {} that repeat the header ({})."
@@ -30,8 +32,9 @@ _DOUBLED = "Read doubled tabs as single ones in {} ({})."
 _SHORT = "Found too few cells in {}, and took the last cells to be empty ({})."
 
 
-def tabulate(name: str, records: Records, header_row: int | None, whole: bool) -> Work[Table]:
+def tabulate(name: str, records: Records, given: Mapping[str, Any], whole: bool) -> Work[Table]:
     """`whole` is false when the records stop before the file does."""
+    header_row = given.get("header_row")
     if header_row and header_row > records.count:
         raise InputError(
             f"{name} has no line {header_row} to take the column names from. Choose another.",
@@ -39,13 +42,18 @@ def tabulate(name: str, records: Records, header_row: int | None, whole: bool) -
         )
     if (header_row or 0) == records.count:
         raise no_rows(name)
-    top = Top(records, header_row or 0)
+    tables = sections.find(records)
+    section = sections.choose(name, tables, given)
+    records = records.until(section.stop) if section else records
+    top = Top(records, header_row or (section.start if section else 0))
     if header_row:
         layout = Layout(header_row - 1, header_row)
     else:
         layout = top.layout()
         if header_row == 0 and layout.header is not None:
             layout = Layout(None, layout.header)
+    if layout.unsure and header_row is None:
+        raise _header_question(name, records, layout)
     stop = end_of_table(records, layout.start, top) if whole else records.count
     header = _header(records, layout, top, stop)
     limits.CELLS.check(name, len(header) * (stop - layout.start))
@@ -66,7 +74,9 @@ def tabulate(name: str, records: Records, header_row: int | None, whole: bool) -
     yield from in_steps(f"Reading {name}", partial(_square, name, records, header), parts, keep)
     table = Table(header, TextGrid(blocks, len(header)))
     table.detected["header_row"] = 0 if layout.header is None else layout.header + 1
-    _note_layout(table, records, layout, stop)
+    sections.offer(table, tables, section)
+    _note_layout(table, records, layout, section.start if section else 0, stop)
+    _keep_groups(table, records, layout, top)
     for what, found in oddities.items():
         lines = np.concatenate(found) + 1
         if what == _SHORT and whole and not records.closed and lines.tolist() == [records.count]:
@@ -74,28 +84,55 @@ def tabulate(name: str, records: Records, header_row: int | None, whole: bool) -
                 f"{name} ends in the middle of line {records.count:,}, so it seems to be cut "
                 "short. Copy or download it again, or complete that line."
             )
+        if what == _SHORT and len(lines) and not given.get("pad_rows"):
+            _ask_about_short_rows(name, table, records, lines, top)
         if len(lines):
             places = some([f"line {line:,}" for line in lines[:EXAMPLES]], len(lines))
             note = what.format(counted(len(lines), "line"), places)
-            (table.doubt if what == _SHORT else table.notes.append)(note)
-    yield from _leave_out_summaries(table, top)
+            table.notes.append(note)
+    yield from summary_rows.leave_out(table, top.numeric[: len(header)], top.used[: len(header)])
     return table
 
 
-def _leave_out_summaries(table: Table, top: Top) -> Work[None]:
-    grid = table.grid
-    numeric, used = top.numeric[: grid.width], top.used[: grid.width]
-    worded = np.flatnonzero(~numeric & (used | (np.arange(len(used)) < 2)))
-    labels = np.union1d(np.flatnonzero(used)[:1], worded[:_LABEL_COLUMNS])
-    table.left_out = yield from summary_rows.find(grid, labels, np.flatnonzero(numeric))
-    for note in table.left_out:
-        grid.summaries = np.union1d(grid.summaries, note.rows)
-        places = [
-            f"row {row + 1:,}, {quoted(' '.join(grid.pick(row[None], labels).to_pylist()).strip())}"
-            for row in note.rows[:EXAMPLES]
-        ]
-        rows = counted(len(note.rows), "row")
-        table.notes.append(f"Left out {rows} as {note.text} ({some(places, len(note.rows))}).")
+def _header_question(name: str, records: Records, layout: Layout) -> QuestionError:
+    line = layout.start
+    return QuestionError(
+        f"Line {line:,} of {name} holds numbers, {quoted(records.text(line - 1))}, which could "
+        f"name the columns or be data. Set the header row to {line}, or to 0 if there is none.",
+        "header_row",
+        Remedy("It names the columns", {"header_row": line}),
+        Remedy("It is data", {"header_row": 0}),
+    )
+
+
+def _ask_about_short_rows(name: str, table: Table, records: Records, lines: Ints, top: Top) -> None:
+    """Some programs drop the empty cells that end a row. Otherwise any cell may be the lost one."""
+    lasts = table.grid.column(table.grid.width - 1)
+    if len(lines) > 1 and np.count_nonzero(strings.lengths(lasts) == 0) == len(lines):
+        return
+    for line in lines[:100].tolist():
+        cells = records.cells(line - 1)
+        valued = numbers.is_value(numbers.parse(strings.from_texts(cells[1:]))[1]).any()
+        if valued and top.numeric[len(cells) : len(cells) + 1].any():
+            raise QuestionError(
+                f"Line {line:,} of {name} has {counted(len(cells), 'cell')}, but the table has "
+                f"{table.grid.width:,} columns: {quoted(records.text(line - 1))}. If it is not the "
+                "last ones that it lacks, its numbers are in the wrong columns. Correct the line, "
+                "or have short rows filled at their end.",
+                "pad_rows",
+                Remedy("It lacks its last cells", {"pad_rows": True}),
+            )
+
+
+def _keep_groups(table: Table, records: Records, layout: Layout, top: Top) -> None:
+    """A row of groups over the header, perhaps in merged cells, is a fact about each column."""
+    above = records.cells(layout.header - 1) if layout.header else []
+    if len(above) != table.grid.width or above[0].startswith(("#", "!")) or not top.numeric.any():
+        return
+    first = int(np.argmax(top.numeric))
+    if first and above[first].strip() and len(set(above[first:]) - {""}) > 1:
+        facts = _unmerged(above)
+        table.about_columns.append((above[0].strip() or "group", facts))
 
 
 def no_rows(name: str) -> InputError:
@@ -117,24 +154,28 @@ def _header(records: Records, layout: Layout, top: Top, stop: int) -> list[str]:
     return _with_groups(header, records.cells(layout.header - 1)) if layout.header else header
 
 
+def _unmerged(cells: list[str]) -> list[str]:
+    """A merged cell fills only its first column."""
+    last = ""
+    return [last := cell or last for cell in cells]
+
+
 def _with_groups(header: list[str], above: list[str]) -> list[str]:
     """Tell repeated names apart by the groups above them, such as Nuclei and Cells."""
     if len(above) != len(header) or len(set(above) - {""}) < 2 or above[0].startswith(("#", "!")):
         return header
     uses = Counter(header)
-    for at in range(1, len(above)):  # a merged cell fills only its first column
-        above[at] = above[at] or above[at - 1]
     grouped = [
         f"{group}_{name}" if name and group and uses[name] > 1 else name
-        for group, name in zip(above, header, strict=True)
+        for group, name in zip(_unmerged(above), header, strict=True)
     ]
     return grouped if len(set(grouped)) > len(uses) else header
 
 
-def _note_layout(table: Table, records: Records, layout: Layout, stop: int) -> None:
+def _note_layout(table: Table, records: Records, layout: Layout, begin: int, stop: int) -> None:
     first = layout.start if layout.header is None else layout.header
     for where, start, end in (
-        ("above the table", 0, first),
+        ("above the table", min(begin, first), first),
         ("of units under the header", first + 1, layout.start),
         ("below the table", stop, records.count),
     ):

@@ -21,6 +21,7 @@ from bioclust_gui.analysis.job import (
 )
 from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.dialogs.files import ask_to_open, preferences
 from bioclust_gui.gui.dialogs.load_dialog import LoadDialog, ticked_columns
@@ -88,13 +89,13 @@ class Opening:
                 Message("There is nothing to paste. Copy some cells first.", "warning")
             )
 
-    def review(self, request: Request) -> None:
+    def review(self, request: Request, question: QuestionError | None = None) -> None:
         source = request.source
         if is_analysis(source) or isinstance(source, Example):
             self.open(request)
             return
         dialog = LoadDialog(
-            self._parent, self._document.worker, source, request.overrides, request.ticks
+            self._parent, self._document.worker, source, request.overrides, request.ticks, question
         )
         dialog.accepted.connect(
             lambda: self.open(
@@ -159,12 +160,10 @@ class Opening:
             document.run()
 
     def _fail(self, request: Request, error: Exception) -> None:
-        if (
-            isinstance(error, InputError)
-            and error.setting
-            and not isinstance(request.source, Example)
-            and not is_analysis(request.source)
-        ):
+        is_read = not isinstance(request.source, Example) and not is_analysis(request.source)
+        if isinstance(error, QuestionError) and is_read:
+            self.review(request, error)
+        elif isinstance(error, InputError) and error.setting and is_read:
             review = partial(self.review, request)
             self._document.say(Message(str(error), "error", "Choose how to read it…", review))
         elif isinstance(error, InputError):

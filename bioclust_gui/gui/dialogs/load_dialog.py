@@ -1,6 +1,6 @@
 """Shows a file as it is understood, and lets the user overrule that before it is read whole."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,39 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from bioclust_gui.core.dataset import Dataset
-from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.parameters import Choice
+from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.charts.theme import hue_colour, translucent
 from bioclust_gui.gui.state.worker import Worker
+from bioclust_gui.gui.widgets.answers import Answers
 from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.column_list import ColumnList
 from bioclust_gui.gui.widgets.fields import Form
 from bioclust_gui.gui.widgets.layouts import column, holding, label_for, row
-from bioclust_gui.gui.widgets.plain import button, heading, plain_label
+from bioclust_gui.gui.widgets.plain import heading, plain_label
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
 from bioclust_gui.pipeline.settings import IMPORTS
 
+PREVIEW = "Preview: click a column's name to change its role"
 SHOWN_ROWS = 100
+SMALL_FILE = 4_000_000  # bytes. It is read whole, since its top may hide that it is a long table.
+SELDOM = ("sheet", "table", "values", "compensation", "bracketed", "pad_rows")
+DIRECTION = replace(
+    IMPORTS["transpose"],
+    label="Cluster the",
+    type="choice",
+    choices=(Choice("rows", "Rows"), Choice("columns", "Columns")),
+)
 ROLES = {"ID": hue_colour(1), "clustered": hue_colour(0), "annotation": "#888888"}
 
 
 def _preview(source: Path | bytes, overrides: Mapping[str, Any]) -> Work[Dataset]:
     from bioclust_gui.formats.reading import read
 
-    return (yield from read(source, overrides, preview=True))
+    small = isinstance(source, bytes) or (source.is_file() and source.stat().st_size < SMALL_FILE)
+    return (yield from read(source, overrides, preview=not small))
 
 
 class LoadDialog(QDialog):
@@ -41,6 +53,7 @@ class LoadDialog(QDialog):
         source: Path | bytes,
         overrides: Mapping[str, Any],
         ticks: Mapping[str, bool],
+        question: QuestionError | None = None,
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -50,8 +63,9 @@ class LoadDialog(QDialog):
         self.order: tuple[str, ...] = ()  # of the ticked columns, if the user changed it
         self.dataset: Dataset | None = None
         self._worker, self._source = worker, source
-        self._sheets: tuple[str, ...] = ()
+        self._choices: dict[str, Any] = {}  # values and labels, of the options that this file has
         self._clustered: set[str] = set()
+        self.title = heading(PREVIEW)
         self.table = Table("Preview")
         self.columns = ColumnList()
         self.id_chooser = Chooser(IMPORTS["id_column"].help)
@@ -59,26 +73,28 @@ class LoadDialog(QDialog):
         self.notes = plain_label(quiet=True)
         self.problem = plain_label("Reading…")
         self.problem.setStyleSheet("background: rgba(230, 159, 0, 0.16); padding: 6px")
-        self.remedy = button("", "")
-        self._remedy_changes: Mapping[str, Any] = {}
+        self.answers = Answers()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.open_button = self.buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         self._arrange()
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.open_button.setDefault(True)
 
-        self.form.edited.connect(lambda name, value: self.override({name: value}))
+        self.form.edited.connect(self._edit)
         self.id_chooser.activated.connect(
             lambda: self.override({"id_column": self.id_chooser.value})
         )
-        self.remedy.clicked.connect(lambda: self.override(self._remedy_changes))
+        self.answers.chosen.connect(self.override)
         self.columns.edited.connect(self._choose)
         self.table.horizontalHeader().sectionClicked.connect(self.toggle_role)
         self.table.picked.connect(lambda at: None if at.row() else self.toggle_role(at.column()))
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: worker.cancel("preview"))
-        self.override({})
+        if question:  # a preview might stop short of what raised it
+            self._fail(question)
+        else:
+            self.override({})
 
     def _arrange(self) -> None:
         naming = row(label_for(self.id_chooser, "Rows are named by"), (self.id_chooser, 1))
@@ -86,21 +102,29 @@ class LoadDialog(QDialog):
         side = holding(column((roles, 1), 6, heading("How the file is read"), self.form))
         side.setFixedWidth(290)
         preview = column(
-            heading("Preview: click a column's name to change its role"),
-            row((self.problem, 1), self.remedy),
+            self.title,
+            self.problem,
+            (self.answers, 1),
             (self.table, 1),
             self.notes,
             self.buttons,
         )
         self.setLayout(row(side, (preview, 1), spacing=14, margins=(12, 12, 12, 12)))
-        self.remedy.hide()
-        self.resize(1080, 600)
+        self.answers.hide()
+        self.resize(1080, 660)
+
+    def _edit(self, name: str, value: Any) -> None:
+        self.override({name: value and value == "columns" if name == DIRECTION.name else value})
 
     def override(self, changes: Mapping[str, Any]) -> None:
         merged = self.overrides | dict(changes)
         if changes.keys() - {"id_column"}:  # the columns may now be others
             self.ticks, self.order = {}, ()
             merged.pop("id_column", None)
+        if "sheet" in changes:
+            merged.pop("table", None)
+        if changes.keys() & {"sheet", "table", "header_row", "separator", "kind"}:
+            merged.pop("values", None)
         self.overrides = {
             name: value for name, value in merged.items() if value != IMPORTS[name].default
         }
@@ -110,10 +134,17 @@ class LoadDialog(QDialog):
         )
 
     def _show_options(self, detected: Mapping[str, Any]) -> None:
-        sheets = tuple(Choice(name, name) for name in self._sheets)
-        options = [each for name, each in IMPORTS.items() if name not in ("id_column", "sheet")]
-        self.form.offer(options + [replace(IMPORTS["sheet"], choices=sheets)] * bool(sheets))
-        self.form.show_values(self.overrides, detected)
+        options = [
+            DIRECTION if name == DIRECTION.name else each
+            for name, each in IMPORTS.items()
+            if name not in ("id_column", *SELDOM)
+        ]
+        for name in SELDOM:
+            if name in self._choices or name in self.overrides:
+                own = tuple(Choice(*pair) for pair in self._choices.get(name, ()))
+                options.append(replace(IMPORTS[name], choices=IMPORTS[name].choices or own))
+        self.form.offer(options)
+        self.form.show_values(_with_direction(self.overrides), _with_direction(detected))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -125,25 +156,34 @@ class LoadDialog(QDialog):
         self.id_chooser.offer([])
         self.notes.clear()
         self._show_problem(str(error))
-        remedy = (
-            error.remedy if error.remedy and error.remedy.changes.keys() <= IMPORTS.keys() else None
-        )
-        self._remedy_changes = remedy.changes if remedy else {}
-        self.remedy.setText(remedy.label if remedy else "")
-        self.remedy.setVisible(remedy is not None)
+        asks = error.answers if isinstance(error, QuestionError) else filter(None, [error.remedy])
+        answers = [answer for answer in asks if answer.changes.keys() <= IMPORTS.keys()]
+        self._show_answers(answers)
+        self._show_options({})
         self.open_button.setEnabled(False)
-        if error.setting in self.form.fields:
+        if answers:
+            self.answers.buttons[0].setFocus()
+        elif error.setting in self.form.fields:
             self.form.fields[error.setting].setFocus()
+
+    def _show_answers(self, answers: Sequence[Remedy]) -> None:
+        self.answers.offer(answers)
+        self.table.setVisible(not answers)
+        self.title.setText("How should this be read?" if answers else PREVIEW)
 
     def _show_problem(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
     def _take(self, dataset: Dataset) -> None:
-        self.dataset, self._sheets = dataset, dataset.source.sheets
-        self._show_options(dataset.source.detected)
+        self.dataset, detected, sheets = dataset, dataset.source.detected, dataset.source.sheets
+        self._choices = {name: () for name in SELDOM if name in detected}
+        self._choices |= detected.get("choices", {})
+        if sheets:
+            self._choices["sheet"] = [(name, name) for name in sheets]
+        self._show_options({**detected, "transpose": dataset.transposed})
         self._show_problem(" ".join(dataset.doubts))
-        self.remedy.hide()
+        self._show_answers(())
         notes = [note for note in dataset.notes if note not in dataset.doubts]
         self.notes.setText("\n".join(note[:260] for note in notes[:5]))
         self.id_chooser.offer([("their numbers", ""), *((name, name) for name in dataset.names)])
@@ -197,6 +237,11 @@ class LoadDialog(QDialog):
             self.columns.tick([name], name not in self._clustered)
         else:
             self.override({"id_column": "" if name == self.dataset.id_column else name})
+
+
+def _with_direction(values: Mapping[str, Any]) -> dict[str, Any]:
+    turned = values.get(DIRECTION.name)
+    return {**values, DIRECTION.name: None if turned is None else DIRECTION.choices[turned].value}
 
 
 def ticked_columns(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import AUTO, Parameter
 from bioclust_gui.core.wording import counted
 from bioclust_gui.gui.widgets.layouts import label_for
@@ -145,6 +147,26 @@ class NumberField(QLineEdit):
         self.setPlaceholderText(_automatic(self._parameter, None if self.text() else resolved))
 
 
+class CodesField(QLineEdit):
+    """A few numbers with spaces between them. A half-typed one is not passed on."""
+
+    edited = Signal(object)
+
+    def __init__(self, parameter: Parameter[Any]) -> None:
+        super().__init__()
+        self._parameter = parameter
+        self.textEdited.connect(self._typed)
+
+    def _typed(self) -> None:
+        with suppress(InputError):
+            self.edited.emit(self._parameter.check(re.findall(r"[^\s;]+", self.text())))
+
+    def show_value(self, value: Any, resolved: Any) -> None:
+        if not self.hasFocus():
+            self.setText(" ".join(value or ()))
+        self.setPlaceholderText(f"Auto: {' '.join(resolved)}" if resolved else "Auto")
+
+
 class FlagField(QCheckBox):
     edited = Signal(object)
 
@@ -177,6 +199,7 @@ class PointsField(QPushButton):
 FIELDS: dict[str, Any] = {
     "integer": IntegerField,
     "number": NumberField,
+    "codes": CodesField,
     "flag": FlagField,
     "points": PointsField,
 }

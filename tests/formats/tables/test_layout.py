@@ -148,10 +148,19 @@ def test_row_with_too_many_fields_is_named(place):
     assert error.setting == "separator"
 
 
-def test_short_row_is_padded_with_a_doubt():
-    dataset = opened(CSV.replace(",41", ""))
-    assert values(dataset)[1] == [2.5, None]
-    assert "line 3" in dataset.doubts[0]
+def test_a_lone_short_row_is_asked_about():
+    question = refusal(CSV.replace(",41", ""))
+    assert ("Line 3" in str(question), question.setting) == (True, "pad_rows")
+    assert values(opened(CSV.replace(",41", ""), pad_rows=True))[1] == [2.5, None]
+
+
+def test_rows_that_drop_their_empty_ends_are_padded():
+    assert values(opened("id,x,y\na,1,2\nb,3\nc,4\nd,5,6\ne,7,8\n"))[1:3] == [[3, None], [4, None]]
+
+
+def test_a_few_numbers_over_a_few_rows_are_asked_about():
+    text = "1,2,5\n0.5,0.7,0.1\n0.2,0.1,0.9\n"
+    assert [opened(text, **answer.changes).rows for answer in refusal(text).answers] == [2, 3]
 
 
 def test_gap_in_aligned_columns_is_not_guessed():

@@ -127,7 +127,9 @@ def test_years_and_ids_do_not_show_that():
 
 @pytest.mark.parametrize("cell", ["(2.5)", "2.5-"])
 def test_negatives_as_accountants_write_them_are_pointed_out(cell):
-    assert f"y has cells such as “{cell}”" in opened(f"x,y\n1,3.5\n2,{cell}\n4,{cell}\n").doubts[0]
+    text = f"x,y\n1,3.5\n2,{cell}\n4,1.5\n"
+    assert f"cells such as “{cell}”" in str(question := refusal(text))
+    assert [values(opened(text, **each.changes))[1][1] for each in question.answers] == [-2.5, None]
 
 
 @pytest.mark.parametrize("word", ["<LOD", "< LOQ", "BDL", "BLQ", "Filtered", "n.d.", "ND", "-Inf"])

@@ -8,20 +8,25 @@ import numpy as np
 
 from bioclust_gui.core.dataset import Dataset, Provenance
 from bioclust_gui.core.errors import InputError
+from bioclust_gui.core.parameters import NO_CODE
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
-from bioclust_gui.formats import matrix
-from bioclust_gui.formats.arrays import text_grid
+from bioclust_gui.formats import long_table, matrix, pair_list
+from bioclust_gui.formats.arrays import ColumnGrid, text_grid
 from bioclust_gui.formats.chunks import row_parts
-from bioclust_gui.formats.grid_table import Grid, GridTable
-from bioclust_gui.formats.tables import decimals, roles, strings
+from bioclust_gui.formats.grid_table import GridTable
+from bioclust_gui.formats.options import ALL, PAIRWISE
+from bioclust_gui.formats.tables import annotation_rows, decimals, missing_codes, roles, strings
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns, odd_cell_notes, parse_columns
+from bioclust_gui.formats.tables.protocols import Grid, TableGrid
 from bioclust_gui.formats.tables.roles import Roles
-from bioclust_gui.formats.tables.summary_rows import UNASSIGNED
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.tables.tabulate import no_rows
 from bioclust_gui.formats.transpose import repeated_name_notes, transposed
+from bioclust_gui.formats.typed_columns import parse_typed
+
+_LONG_NUMBERS = 8  # columns of numbers; a table with more is no long one
 
 
 def without_blank_columns(table: Table) -> Work[None]:
@@ -45,31 +50,78 @@ def without_blank_columns(table: Table) -> Work[None]:
 
 def interpret(name: str, table: Table, overrides: Mapping[str, Any], whole: bool) -> Work[Dataset]:
     """`whole` is false when the table is only the top of its file."""
+    annotation_rows.take(name, table, overrides.get("annotation_rows"))
+    found = yield from _parsed(name, table, overrides, whole)
+    kind = overrides.get("kind")
+    free = kind is None and not table.measurements
+    if free or kind in PAIRWISE:
+        lists = whole and (kind or not table.keeps_rows) and not _is_square(table, kind)
+        if lists and (pairs := (yield from pair_list.from_table(name, table, found, overrides))):
+            return pairs
+        if square := (yield from matrix.from_table(name, table, found, overrides, whole)):
+            return square
+    reshapes = free and not table.keeps_rows and table.data_type != "measurements"
+    if whole and (kind == "long" or (reshapes and found.numeric.sum() <= _LONG_NUMBERS)):
+        draft = replace(table, notes=[], detected={}, account=[])
+        plain = yield from _described(name, draft, found, {})
+        wide = yield from long_table.reshaped(plain, table, overrides.get("values"), kind == "long")
+        if wide:
+            overrides = {key: value for key, value in overrides.items() if key != "values"}
+            table, found = wide, (yield from _parsed(name, wide, overrides, whole))
+    return (
+        yield from oriented(
+            name, table, table.grid, found, overrides, "missing_code" not in overrides
+        )
+    )
+
+
+def _is_square(table: Table, kind: str | None) -> bool:
+    """A small matrix of whole numbers could pass for a list, once it is said to hold distances."""
+    return (
+        bool(kind)
+        and 0 <= table.grid.width - table.grid.rows <= 1
+        and not strings.matches(
+            table.grid.column(min(1, table.grid.width - 1)), r".*[A-Za-z].*"
+        ).all()
+    )
+
+
+def _parsed(
+    name: str, table: Table, overrides: Mapping[str, Any], whole: bool
+) -> Work[ParsedColumns]:
     if not table.grid.rows:
         raise no_rows(name)
     decimal = table.detected.get("decimal") or decimals.named(overrides.get("decimal"))
-    found = yield from parse_columns(
-        name, table.grid, decimal, table.detected.get("separator", ""), whole
-    )
+    if isinstance(table.grid, ColumnGrid):
+        found = yield from parse_typed(name, table.grid, decimal)
+    else:
+        separator = table.detected.get("separator", "")
+        found = yield from parse_columns(name, table.grid, decimal, separator, whole)
     if found.doubt:
         table.doubt(found.doubt)
     table.detected["decimal"] = found.decimal
-    if overrides.get("kind") != "table" and not table.measurements:
-        square = yield from matrix.from_table(name, table, found, overrides, whole)
-        if square:
-            return square
-    return (yield from oriented(name, table, table.grid, found, overrides))
+    missing_codes.read_bracketed(name, table, found, overrides.get("bracketed"))
+    codes = [float(code) for code in overrides.get("missing_code", ()) if code != NO_CODE]
+    missing_codes.blank(table, found, codes)
+    return found
 
 
 def oriented(
-    name: str, table: Table, grid: Grid, found: ParsedColumns, overrides: Mapping[str, Any]
+    name: str,
+    table: Table,
+    grid: TableGrid,
+    found: ParsedColumns,
+    overrides: Mapping[str, Any],
+    seek_codes: bool = False,
 ) -> Work[Dataset]:
     """The data set, transposed if that was asked for. The chosen ID may be on either axis."""
-    if not overrides.get("transpose"):
-        return (yield from _described(name, table, grid, found, overrides))
-    wanted = overrides.get("id_column")
-    before = wanted if wanted in (*naming.made_distinct(table.header), "") else None
-    dataset = yield from _described(name, table, grid, found, {"id_column": before})
+    table.grid = grid
+    turned, wanted = overrides.get("transpose"), overrides.get("id_column")
+    if turned and wanted not in (*naming.made_distinct(table.header), ""):
+        overrides = {**overrides, "id_column": None}
+    dataset = yield from _described(name, table, found, overrides, seek_codes)
+    if not turned:
+        return dataset
     if not dataset.measurements:
         raise no_numbers(name)
     dataset = yield from transposed(dataset)
@@ -81,16 +133,29 @@ def oriented(
 
 
 def _described(
-    name: str, table: Table, grid: Grid, found: ParsedColumns, overrides: Mapping[str, Any]
+    name: str,
+    table: Table,
+    found: ParsedColumns,
+    overrides: Mapping[str, Any],
+    seek_codes: bool = False,
 ) -> Work[Dataset]:
     """Give the columns their roles and say what was odd about their cells."""
-    names = naming.made_distinct(table.header)
-    if any(note.text == UNASSIGNED for note in table.left_out):
-        table.data_type = table.data_type or "expression"
+    names, grid = naming.made_distinct(table.header), table.grid
     if table.zero_is_missing:
         yield from _blank_zeros(found, table.zero_is_missing)
     yield Progress(f"Looking at the columns of {name}")
     chosen = _roles(name, names, table, grid, found, overrides)
+    if seek_codes and chosen.measurements:
+        measured = np.isin(found.columns, chosen.measurements)
+        if codes := missing_codes.recognised(name, names, found, measured):
+            missing_codes.blank(table, found, codes)
+            table.detected["missing_code"] = tuple(f"{code:.15g}" for code in codes)
+            chosen = _roles(name, names, table, grid, found, overrides)
+    if chosen.blocks:
+        table.offer("values", chosen.values or None, {block: block for block in chosen.blocks})
+    if chosen.values not in ("", ALL):
+        first = names[chosen.measurements[0]]
+        table.account.append(f"Of several blocks of the same samples, that of {first} was used.")
     id_column = None if chosen.id_column is None else names[chosen.id_column]
     headers = naming.filled_in(table.header)
     cells = GridTable((grid,), names, headers)
@@ -115,6 +180,7 @@ def _described(
         doubts=(*table.doubts, *chosen.doubts),
         left_out=tuple(table.left_out),
         data_type=table.data_type,
+        long=table.long,
         account=tuple(table.account),
         source=Provenance(detected=table.detected, sheets=table.sheets),
         linear_channels=cells.named(sorted(table.linear_channels)),
@@ -150,7 +216,15 @@ def _roles(
         id_column = roles.find_column(names, wanted, name)
     bookkeeping = table.bookkeeping | ({table.id_column} if table.id_column is not None else set())
     return roles.assign(
-        names, grid, found, id_column, wanted != "", bookkeeping, table.measurements
+        names,
+        grid,
+        found,
+        id_column,
+        wanted != "",
+        bookkeeping,
+        table.measurements,
+        overrides.get("values"),
+        table.data_type != "measurements",
     )
 
 
