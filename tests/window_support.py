@@ -132,10 +132,18 @@ class User:
         return self.document.current
 
     def tab(self, name):
-        view = getattr(self.window.tabs, name)
-        self.window.tabs.setCurrentWidget(view)
+        view = getattr(self.window.views, name, None) or getattr(self.window.tabs, name)
+        self.show(view)
         self.wait()
         return view
+
+    @property
+    def views(self):
+        return self.window.views.views + self.window.tabs.views
+
+    def show(self, view):
+        window = self.window
+        (window.tabs if view in window.tabs.views else window.views).setCurrentWidget(view)
 
     def click_cell(self, table, row, column=0, held=PLAIN):
         index = table.model().index(row, column)

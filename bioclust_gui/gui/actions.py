@@ -9,7 +9,6 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from bioclust_gui.analysis.run import inside_of
-from bioclust_gui.gui.canvas.canvas import Canvas
 from bioclust_gui.gui.commands.editing import Editing
 from bioclust_gui.gui.commands.exporting import Exporting
 from bioclust_gui.gui.commands.opening import Opening
@@ -18,7 +17,7 @@ from bioclust_gui.gui.commands.selecting import Selecting
 from bioclust_gui.gui.dialogs import texts
 from bioclust_gui.gui.panels.cluster_panel import ClusterPanel
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.views.tabs import Tabs
+from bioclust_gui.gui.views.tabs import Tabs, Views
 from bioclust_gui.gui.widgets.column_list import ColumnList
 from bioclust_gui.pipeline.examples import Example
 
@@ -53,7 +52,7 @@ class Commands(NamedTuple):
 
 class Panels(NamedTuple):
     window: QWidget
-    canvas: Canvas
+    views: Views
     tabs: Tabs
     clusters: ClusterPanel
     columns: ColumnList
@@ -73,7 +72,8 @@ def entries(
 ) -> dict[str, list[Entry | None]]:
     """None draws a line."""
     opening, exporting, picturing, selecting, editing = commands
-    window, canvas, tabs, clusters, columns = panels
+    window, views, tabs, clusters, columns = panels
+    canvas = views.plot
     playback, history, keys = document.playback, document.history, QKeySequence.StandardKey
 
     def one_cluster() -> object:
@@ -111,6 +111,13 @@ def entries(
 
     def with_sequences() -> object:
         return document.current and document.ready and document.current.dataset.sequences
+
+    def figure() -> object:
+        return views.shown.has_figure
+
+    def take_tool(name: str) -> None:
+        views.setCurrentWidget(canvas)
+        canvas.tools[name].toggle()
 
     def paste() -> None:
         opening.take(QGuiApplication.clipboard().mimeData())
@@ -177,29 +184,30 @@ def entries(
         ],
         "&Select": [
             Entry("By &name…", selecting.ask_for_names, opened, "Ctrl+F"),
-            Entry("With the &lasso", canvas.tools["lasso"].toggle, opened),
+            Entry("With the &lasso", partial(take_tool, "lasso"), opened),
             Entry("N&othing", partial(document.select, None), selection, "Ctrl+Shift+A"),
             None,
             Entry("&Copy selected IDs", selecting.copy_ids, selection, "Ctrl+Shift+C"),
         ],
         "&View": [
-            Entry("Show &all rows", canvas.reset_view, opened, "Ctrl+0"),
-            Entry("Zoom &in", partial(canvas.zoom, 1.5), opened, "Ctrl++"),
-            Entry("Zoom &out", partial(canvas.zoom, 1 / 1.5), opened, "Ctrl+-"),
+            Entry("Show &all rows", lambda: views.shown.reset_view(), opened, "Ctrl+0"),
+            Entry("Zoom &in", lambda: views.shown.zoom(1.5), opened, "Ctrl++"),
+            Entry("Zoom &out", lambda: views.shown.zoom(1 / 1.5), opened, "Ctrl+-"),
             Entry(
                 "&Place starting centres",
-                canvas.tools["centres"].toggle,
+                partial(take_tool, "centres"),
                 canvas.tools["centres"].isEnabled,
             ),
             None,
+            Entry("Plot", partial(views.setCurrentWidget, canvas), opened, "Ctrl+1"),
             *(
                 Entry(
                     view.title,
-                    partial(tabs.setCurrentWidget, view),
+                    partial((views if view in views.views else tabs).setCurrentWidget, view),
                     view.applies,
-                    f"Ctrl+{at}",
+                    f"Ctrl+{at}" * (at < 10),
                 )
-                for at, view in enumerate(tabs.views, 1)
+                for at, view in enumerate(views.views + tabs.views, 2)
             ),
             Entry("&Larger or smaller tabs", tabs.enlarge.toggle, opened, "Ctrl+T"),
             None,
@@ -216,10 +224,10 @@ def entries(
             Entry("&Linked pairs…", exporting.choose_pairs, linked),
             Entry("&Representative sequences…", exporting.choose_representatives, with_sequences),
             None,
-            Entry("&Figure…", picturing.choose_figure, lambda: canvas.has_figure, "Ctrl+Shift+E"),
+            Entry("&Figure…", picturing.choose_figure, figure, "Ctrl+Shift+E"),
             Entry("&Animation…", picturing.choose_animation, lambda: result() and recording()),
             None,
-            Entry("Copy scatter &plot", partial(picturing.copy, canvas), lambda: canvas.has_figure),
+            Entry("Copy fi&gure", lambda: picturing.copy(views.shown), figure),
             Entry(
                 "Copy the tab's plot", lambda: picturing.copy(picturing.tab), lambda: picturing.tab
             ),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QSplitter,
     QStackedWidget,
     QToolButton,
+    QWidget,
 )
 
 from bioclust_gui.core.errors import Question
@@ -44,11 +45,12 @@ from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.gui.state.recovery import Recovery
 from bioclust_gui.gui.state.scanner import Scanner
-from bioclust_gui.gui.views.tabs import Tabs
+from bioclust_gui.gui.views.tabs import Tabs, Views
+from bioclust_gui.gui.views.view import ChartView
 from bioclust_gui.gui.widgets.icons import icon, program_icon
 from bioclust_gui.gui.widgets.layouts import column, holding
 
-SMALL_TABS, LARGE_TABS = [4800, 1900], [2400, 4300]  # shares of the height
+SMALL_TABS, LARGE_TABS = [5000, 1700], [2400, 4300]  # shares of the height
 # The action, its name on the tool bar, and its icon. None draws a line.
 TOOL_BAR = (
     ("Open", "Open", "open"),
@@ -74,6 +76,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome()
         self.parameters = ParameterPanel(document)
         self.canvas = Canvas(document, self.explainer)
+        self.views = Views(document, self.scanner, self.canvas)
         self.player = PlayerBar(document)
         self.cut_off = CutOffBar(document, self.scanner)
         self.tabs = Tabs(document, self.scanner)
@@ -82,7 +85,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(document)
         self.opening = Opening(self, document, self._once_work_is_safe)
         self.exporting = Exporting(self, document)
-        self.picturing = Picturing(self, document, self.canvas, self.tabs)
+        self.picturing = Picturing(self, document, self.views, self.tabs)
         self.selecting = Selecting(self, document)
         self.editing = Editing(self, document)
         self.recovery = Recovery(document, Path(preferences().fileName()).with_name("recovery"))
@@ -99,12 +102,16 @@ class MainWindow(QMainWindow):
         self.player.restart.clicked.connect(self.editing.restart)
         self.clusters.outside.clicked.connect(self.editing.go_outside)
         self.clusters.menu_wanted.connect(partial(self.menus.pop_up, CLUSTER_MENU))
-        for widget, names in ((self.canvas.sheet, SELECTION_MENU), (self.clusters.runs, RUN_MENU)):
+        sheets = self.canvas.sheet, *(view.sheet for view in self.views.findChildren(ChartView))
+        menus: dict[QWidget, tuple[str, ...]] = dict.fromkeys(sheets, SELECTION_MENU)
+        menus[self.clusters.runs] = RUN_MENU
+        for widget, names in menus.items():
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(partial(self.menus.pop_up, names))
         document.runner.failed.connect(self._ask_if_a_question)
         document.crashed.connect(self.report_crash)
         document.changed.connect(self._follow)
+        self.views.currentChanged.connect(self.menus.update)
         document.worker.activity.connect(self.menus.update)
         self._follow()
 
@@ -112,12 +119,12 @@ class MainWindow(QMainWindow):
         commands = Commands(
             self.opening, self.exporting, self.picturing, self.selecting, self.editing
         )
-        panels = Panels(self, self.canvas, self.tabs, self.clusters, self.parameters.columns)
+        panels = Panels(self, self.views, self.tabs, self.clusters, self.parameters.columns)
         return entries(self.document, commands, panels, self.show_notes)
 
     def _arrange(self) -> None:
         middle = QSplitter(Qt.Orientation.Vertical)
-        middle.addWidget(holding(column((self.canvas, 1), self.player, self.cut_off, spacing=0)))
+        middle.addWidget(holding(column((self.views, 1), self.player, self.cut_off, spacing=0)))
         middle.addWidget(self.tabs)
         middle.setSizes(SMALL_TABS)
         self.tabs.enlarge.toggled.connect(

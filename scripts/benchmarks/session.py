@@ -121,11 +121,14 @@ class Session:
         self.open(k=8)
         self.timed("run", lambda: document.run(animate=False))
         assert document.current
-        for view in (tabs.profiles, tabs.heat_map, tabs.compare, tabs.rows):
-            self.timed("view", lambda view=view: tabs.setCurrentWidget(view))
+        views = self.window.views
+        for view in (views.profiles, views.heat_map, tabs.compare, tabs.rows):
+            holder = tabs if view in tabs.views else views
+            self.timed("view", lambda view=view, holder=holder: holder.setCurrentWidget(view))
             for label in (1, 2):
                 members = document.current.labels == label
                 self.timed("select", lambda members=members: document.select(members))
+        views.setCurrentWidget(views.plot)
         order = tabs.rows.table.horizontalHeader().setSortIndicator
         self.timed("view", lambda: order(3, Qt.SortOrder.DescendingOrder))
         bar = tabs.rows.table.verticalScrollBar()

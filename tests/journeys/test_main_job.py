@@ -43,9 +43,9 @@ def test_every_example_runs_and_shows_every_tab(user, example):
     assert example.credit or "generated" in user.message
     assert user.run().clusters >= 2
     assert ("no clear clusters" in user.message) == (example.title == "Uniform points")
-    for view in user.window.tabs.views:
+    for view in user.views:
         if view.applies():
-            user.window.tabs.setCurrentWidget(view)
+            user.show(view)
             user.wait()
             assert view.content.isVisible() or view is user.window.tabs.compare
             user.window.grab()

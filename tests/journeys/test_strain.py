@@ -151,9 +151,8 @@ class Machine:
         )
 
     def look(self):
-        self.window.tabs.setCurrentWidget(
-            self.random.choice([v for v in self.window.tabs.views if v.applies()])
-        )
+        views = [view for view in self.user.views if view.applies()]
+        self.user.show(self.random.choice([*views, self.window.canvas, self.window.canvas]))
         canvas = self.window.canvas
         chooser = self.random.choice([canvas.x_chooser, canvas.y_chooser, canvas.colour_chooser])
         if chooser.count():
@@ -220,8 +219,8 @@ def test_old_runs_and_data_are_let_go_without_a_collection(user, method):
     user.set("method", method)
     old = [weakref.ref(user.run().labels), weakref.ref(user.document.prepared.problem.points)]
     old.append(weakref.ref(user.document.dataset))
-    for view in user.window.tabs.views:
-        user.window.tabs.setCurrentWidget(view)
+    for view in user.views:
+        user.show(view)
         user.wait()
     gc.freeze()  # as the window does whenever a library loads
     user.example("Iris")

@@ -15,7 +15,7 @@ from bioclust_gui.gui.commands.exporting import announce, file_stem
 from bioclust_gui.gui.dialogs.files import ask_to_save
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
-from bioclust_gui.gui.views.tabs import Tabs
+from bioclust_gui.gui.views.tabs import Tabs, Views
 from bioclust_gui.gui.views.view import ChartView
 from bioclust_gui.gui.widgets.chooser import Chooser
 
@@ -24,8 +24,8 @@ Plot = Canvas | ChartView
 
 
 class Picturing:
-    def __init__(self, parent: QWidget, document: Document, canvas: Canvas, tabs: Tabs) -> None:
-        self._parent, self._document, self._canvas, self._tabs = parent, document, canvas, tabs
+    def __init__(self, parent: QWidget, document: Document, views: Views, tabs: Tabs) -> None:
+        self._parent, self._document, self._views, self._tabs = parent, document, views, tabs
         self._paper = Paper()
 
     @property
@@ -35,10 +35,14 @@ class Picturing:
         return view if isinstance(view, ChartView) and view.has_figure else None
 
     def choose_figure(self) -> None:
-        plots = Chooser("The scatter plot, or the plot in the tab on show.")
+        plots = Chooser("The view on show, or the plot in the tab under it.")
         plots.setMinimumContentsLength(10)
         plots.offer(
-            [(plot.title, plot) for plot in (self._canvas, self.tab) if plot and plot.has_figure]
+            [
+                (plot.title, plot)
+                for plot in (self._views.shown, self.tab)
+                if plot and plot.has_figure
+            ]
         )
         paper = self._paper
         width = QSpinBox(minimum=60, maximum=400, value=int(paper.width), suffix=" mm wide")
@@ -73,7 +77,7 @@ class Picturing:
         ask_to_save(self._parent, "Export the animation", stem, kinds, self.animation)
 
     def animation(self, path: Path) -> None:
-        document, scene = self._document, self._canvas.scene_builder.scene
+        document, scene = self._document, self._views.plot.scene_builder.scene
         if scene and document.playback.recording and document.current:
             replay = Replay(scene.plane, document.playback.recording)
             done = partial(announce, document, path, "")

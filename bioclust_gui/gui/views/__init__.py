@@ -1,1 +1,1 @@
-"""The tabs under the scatter plot. Each computes only while it is shown."""
+"""The views beside the plot, and the tabs under it. Each computes only while it is shown."""

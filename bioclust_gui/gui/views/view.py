@@ -1,4 +1,4 @@
-"""What every tab has in common."""
+"""What the views and tabs have in common."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -90,6 +90,12 @@ class ChartView(View):
         self._theme = screen_theme()
         self.sheet.show_charts(self.figure(self._theme), self._theme)
         self.say("")
+
+    def zoom(self, factor: float) -> None:
+        """For the View menu. Only some views can."""
+
+    def reset_view(self) -> None:
+        """Undo any zooming."""
 
     def redraw(self) -> None:
         for chart in self.sheet.charts:
