@@ -10,7 +10,17 @@ from pathlib import Path
 from benchmarks.report import Report
 from environment import ROOT, prepared
 
-PARTS = ("kmeans", "quality", "mixture", "threshold", "explorer", "sequences", "files", "window")
+PARTS = (
+    "kmeans",
+    "quality",
+    "mixture",
+    "threshold",
+    "graphs",
+    "explorer",
+    "sequences",
+    "files",
+    "window",
+)
 
 
 def run_part(name: str) -> int:

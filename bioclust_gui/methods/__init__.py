@@ -1,6 +1,15 @@
 """The clustering methods. A new one is a file that declares a METHOD, and an entry here."""
 
-from bioclust_gui.methods import dbscan, kmeans, kmedians, kmedoids, mixture, threshold
+from bioclust_gui.methods import (
+    dbscan,
+    hdbscan,
+    kmeans,
+    kmedians,
+    kmedoids,
+    leiden,
+    mixture,
+    threshold,
+)
 
 # When no method is named, the first one that suits the data and the settings is used.
 METHODS = {
@@ -12,5 +21,7 @@ METHODS = {
         kmedians.METHOD,
         kmedoids.METHOD,
         mixture.METHOD,
+        hdbscan.METHOD,
+        leiden.METHOD,
     )
 }

@@ -1,8 +1,5 @@
 """DBSCAN: threshold clustering in which only rows with enough neighbours link."""
 
-from itertools import groupby
-from operator import itemgetter
-
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
@@ -11,6 +8,8 @@ from bioclust_gui.core.parameters import AUTO, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work, silently
+from bioclust_gui.methods.agreement import AGREEING, adjusted_rand_index, plateaus
+from bioclust_gui.methods.linking.background import dense_share
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule, connectivity
 from bioclust_gui.methods.linking.stability import axis, round_between, usual_size
@@ -35,6 +34,10 @@ MIN_SAMPLES = Parameter[int](
 )
 _SAMPLE = 2000
 _TRIALS = 8
+_COMPARED = 20_000  # rows
+_CORE = 0.9  # of the dense rows; the rest join as border rows
+_NEARLY_ALL = 0.9
+_DOMINANT = 0.75  # a cluster with this share of the clustered rows is one cloud's middle
 
 
 def _rule(problem: Problem, recipe: Recipe) -> Rule:
@@ -73,13 +76,14 @@ def _evidence(problem: Problem, min_samples: int) -> Work[ParameterScan]:
 
     space = yield from problem.tabulated()
     rows = strong_rows(space)
-    sample = _sample(space, rows)
+    sample = _sample(space, rows, _SAMPLE)
     k = min(max(min_samples, 2), len(rows))
     needed = np.sort((yield from search_in(space).distance_to_kth(sample, rows, k)))
     needed = needed[np.isfinite(needed)]
     knee = _knee(needed)
-    steady = yield from _steady(space, knee, min_samples)
-    eps = steady[len(steady) // 2] if steady else _past(knee)
+    steady = yield from _steady(space, knee, min_samples, _sample(space, rows, _COMPARED))
+    above = None if steady else (yield from _above_background(space, needed, min_samples))
+    eps = steady[len(steady) // 2] if steady else above or _past(knee)
     radii = axis(needed, eps, *steady)
     shares = 100 * np.searchsorted(needed, radii, side="right") / len(sample)
     sampled = f" (from a sample of {len(sample):,})" if len(sample) < len(rows) else ""
@@ -91,18 +95,23 @@ def _evidence(problem: Problem, min_samples: int) -> Work[ParameterScan]:
     )
     reason = f"The knee of the k-distance plot{sampled} is at {knee:.3g}. The eps {eps:.12g} lies "
     reason += (
-        f"past it, in a range from {steady[0]:.12g} to {steady[-1]:.12g} that keeps the number of "
-        "sizeable clusters the same."
+        f"past it, in a range from {steady[0]:.12g} to {steady[-1]:.12g} throughout which the "
+        "labels hardly change."
         if steady
         else "just past it."
     )
+    if above:
+        reason = (
+            f"The k-distance plot{sampled} shows dense rows on a sparser background. At the eps "
+            f"{eps:.12g}, most of the dense rows are core rows."
+        )
     stable = (steady[0], steady[-1]) if steady else None
     return ParameterScan("eps", (curve,), recommended=eps, stable=stable, reason=reason, log_x=True)
 
 
-def _sample(space: Space, rows: Ints) -> Ints:
+def _sample(space: Space, rows: Ints, size: int) -> Ints:
     """Rows picked by what they hold, so that row order changes nothing."""
-    if len(rows) <= _SAMPLE:
+    if len(rows) <= size:
         return rows
     if space.coordinates:
         points = space.coordinates.points
@@ -111,7 +120,7 @@ def _sample(space: Space, rows: Ints) -> Ints:
     elif space.sorted_rows:
         order = space.sorted_rows()
         rows = order[np.isin(order, rows)]
-    return rows[np.linspace(0, len(rows) - 1, _SAMPLE).astype(np.int64)]
+    return rows[np.linspace(0, len(rows) - 1, size).astype(np.int64)]
 
 
 def _knee(needed: Floats) -> float:
@@ -127,24 +136,50 @@ def _past(eps: float) -> float:
     return round_between(eps * 1.12, eps * 1.28)
 
 
-def _steady(space: Space, knee: float, min_samples: int) -> Work[list[float]]:
-    """The longest run of trial values that give as many sizeable clusters, two or more.
+def _tried(space: Space, eps: float, min_samples: int, done: float) -> Work[tuple[Ints, Ints]]:
+    """The labels, and the sizes of the clusters."""
+    from bioclust_gui.compute.neighbours.clusters import partition
+
+    work = partition(space, Rule(eps).limit, min_samples)
+    found = yield from silently(work, Progress("Trying values of eps", done))
+    return found.labels, np.bincount(found.labels + 1)[1:]
+
+
+def _steady(space: Space, knee: float, min_samples: int, compared: Ints) -> Work[list[float]]:
+    """The longest run of trial values with like labels and as many sizeable clusters, two or more.
 
     At the knee itself, long thin clusters are often still in pieces.
     """
-    from bioclust_gui.compute.neighbours.clusters import partition
-
-    trials = []
+    radii, counts, labellings = [], [], []
     for step in range(_TRIALS):
         eps = _past(knee * 1.2**step)
-        work = partition(space, Rule(eps).limit, min_samples)
-        found = yield from silently(work, Progress("Trying values of eps", step / _TRIALS))
-        sizes = np.bincount(found.labels + 1)[1:]
-        if sizes.max(initial=0) > 0.9 * space.rows:
+        labels, sizes = yield from _tried(space, eps, min_samples, step / _TRIALS)
+        if sizes.max(initial=0) > _NEARLY_ALL * space.rows:
             break
-        trials.append((eps, int((sizes >= usual_size(space.rows)).sum())))
-    runs = [[eps for eps, _ in run] for count, run in groupby(trials, itemgetter(1)) if count > 1]
-    return max((run for run in runs if len(run) > 1), key=len, default=[])
+        radii.append(eps)
+        counts.append(int((sizes >= usual_size(space.rows)).sum()))
+        labellings.append(labels[compared])
+
+    def alike(first: int, second: int) -> bool:
+        return (
+            counts[first] == counts[second] > 1
+            and adjusted_rand_index(labellings[first], labellings[second]) >= AGREEING
+        )
+
+    longest = max(plateaus(len(radii), alike), key=len, default=range(0))
+    return [radii[at] for at in longest] if len(longest) > 1 else []
+
+
+def _above_background(space: Space, needed: Floats, min_samples: int) -> Work[float | None]:
+    """An eps that leaves a background as noise, if several clusters then stand out from it."""
+    if not (share := dense_share(needed)):
+        return None
+    exact = float(np.quantile(needed, _CORE * share))
+    if not exact:
+        return None
+    eps = round_between(exact * 0.98, exact * 1.02)
+    _, sizes = yield from _tried(space, eps, min_samples, 1)
+    return eps if sizes.max(initial=0) < _DOMINANT * sizes.sum() else None
 
 
 def _no_bridge(problem: Problem, rule: Rule, members: Ints) -> Work[Explanation | None]:

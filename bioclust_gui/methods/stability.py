@@ -11,6 +11,7 @@ from bioclust_gui.methods.models import Training
 from bioclust_gui.methods.problem import Problem
 
 RUNS = 20
+_SUBSET = 0.8  # of the rows
 
 
 def stability(
@@ -24,11 +25,16 @@ def stability(
     """Each row's stability, each cluster's mean Jaccard index, and a remark. Noise is -1."""
     rows, clusters = len(own), int(own.max()) + 1
     drawn = min(rows, max(method.resample, 40 * clusters)) if method.resample else rows
+    # Repeats would pass for dense spots with a method that counts neighbours and has no cut-off.
+    subset = not method.resample and not method.cut_off
+    if subset:
+        drawn = max(1, round(_SUBSET * rows))
     kept, seen = np.zeros(rows), np.zeros(rows)
     jaccard, present = np.zeros(clusters), np.zeros(clusters)
     for run in range(RUNS if clusters else 0):
         progress = Progress("Resampling to measure stability", run / RUNS)
-        draw = order[np.sort(rng.integers(rows, size=drawn))]
+        places = rng.permutation(rows)[:drawn] if subset else rng.integers(rows, size=drawn)
+        draw = order[np.sort(places)]
         labels, judged = yield from silently(_rerun(problem, method, settings, draw), progress)
         before = own[judged]
         best, stayed = _compare(before, labels[judged], clusters)
@@ -37,7 +43,8 @@ def stability(
         kept[judged] += stayed
         seen += judged
         yield progress
-    remark = f"Stability comes from {RUNS} runs, each on {drawn:,} rows drawn with replacement."
+    manner = "without" if subset else "with"
+    remark = f"Stability comes from {RUNS} runs, each on {drawn:,} rows drawn {manner} replacement."
     with np.errstate(invalid="ignore"):
         return np.where(own < 0, np.nan, kept / seen), jaccard / present, remark
 

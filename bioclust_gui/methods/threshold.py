@@ -10,8 +10,15 @@ from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
 from bioclust_gui.methods.linking.bridges import find_bridge
 from bioclust_gui.methods.linking.model import Links
-from bioclust_gui.methods.linking.rule import Rule, connectivity
-from bioclust_gui.methods.linking.stability import Stable, axis, census, stable_ranges, widest_gap
+from bioclust_gui.methods.linking.rule import TIE, Rule, connectivity
+from bioclust_gui.methods.linking.stability import (
+    Stable,
+    axis,
+    census,
+    round_between,
+    stable_ranges,
+    widest_gap,
+)
 from bioclust_gui.methods.method import Method, Solution
 from bioclust_gui.methods.problem import Problem
 
@@ -131,7 +138,11 @@ def _evidence(problem: Problem, inclusive: bool) -> Work[ParameterScan]:
 
 
 def _reason(best: Stable, value: float, clear: bool) -> str:
-    span = f"from {float(f'{best.low:.3g}'):,g} to {float(f'{best.high:.3g}'):,g}"
+    # Both ends are rounded inward, so that either can be typed in and gives what is said of it.
+    room = min(best.high - best.low, best.high / 10) / 10
+    low = round_between(best.low * (1 + 2 * TIE), best.low + min(room, best.low / 100))
+    high = round_between(best.high - room, best.high * (1 - 2 * TIE))
+    span = f"from {low:,.12g} to {high:,.12g}"
     if not clear:
         return f"The cut-off {value:.12g} lies in the widest range, {span}, in which no rows join."
     return (

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from neighbours_support import clumps, problem_of, same_partition
@@ -8,6 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from bioclust_gui import cluster
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import drain
+from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.dbscan import METHOD
 
 
@@ -63,3 +66,41 @@ def test_the_guide_plots_the_share_of_core_rows():
 @pytest.mark.parametrize("rows", [1, 3, 100_000])
 def test_identical_rows(rows):
     assert set(cluster(np.ones((rows, 2)), method="dbscan").labels) == {int(rows >= 5)}
+
+
+def on_a_background(seed, background):
+    rng = np.random.default_rng(seed)
+    spots = clumps(rng.random((25, 2)) * 130, 1, 20, seed)
+    truth = np.r_[np.arange(25).repeat(20), np.full(background, -1)]
+    return np.vstack([spots, rng.random((background, 2)) * 130]), truth
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("background", [150, 500, 1500])
+def test_the_suggested_eps_leaves_a_background_as_noise(seed, background):
+    points, truth = on_a_background(seed, background)
+    assert adjusted_rand_score(truth, cluster(points, method="dbscan").labels) > 0.7
+
+
+@pytest.mark.parametrize("draw", ["normal", "uniform", "lognormal"])
+def test_the_fringe_of_one_cloud_is_no_background(draw):
+    points = getattr(np.random.default_rng(0), draw)(size=(1500, 2))
+    assert "background" not in drain(METHOD.scan(problem_of(points), Recipe({}))).reason
+
+
+@pytest.mark.parametrize("method", ["dbscan", "threshold"])
+def test_the_labels_at_the_ends_of_a_stable_range_agree(method):
+    ranges = 0
+    for seed in range(16):
+        rng = np.random.default_rng(seed)
+        points = np.vstack(
+            [clumps([(0, 0), (40, 0)], 1 + seed % 4, 150, seed), rng.normal(0, 40, (10 * seed, 2))]
+        )
+        problem, declared = problem_of(points), METHODS[method]
+        scan = drain(declared.scan(problem, Recipe({})))
+        if scan.stable:
+            ranges += 1
+            ends = re.search(r"from ([\d.]+) to ([\d.]*\d)", scan.reason).groups()
+            runs = (declared.run(problem, Recipe({scan.setting: float(end)})) for end in ends)
+            assert adjusted_rand_score(*(drain(run).labels for run in runs)) >= 0.9
+    assert ranges > 3

@@ -19,6 +19,7 @@ from bioclust_gui.core.rows import RowSet
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Components, Medoids
+from bioclust_gui.methods.neighbour_models import DenseRegions, NeighbourVote
 from bioclust_gui.preparation.depth import MedianOfRatios, ScaleTotals
 from bioclust_gui.preparation.genes import Changing, Detected, KeepColumns, VariableRows
 from bioclust_gui.preparation.missing import (
@@ -89,6 +90,8 @@ RECORDS = (
     _record("medoids", Medoids, "medoids centres"),
     _record("links", Links, "rule"),
     _record("link_rule", Rule, "cut_off inclusive min_samples min_size keeps_strays"),
+    _record("dense_regions", DenseRegions, "min_samples limits"),
+    _record("neighbour_vote", NeighbourVote, "voters"),
     # Preparation
     _record("preprocessor", Preprocessor, "columns steps"),
     _record("drop_incomplete", DropIncomplete, "most"),

@@ -9,27 +9,43 @@ from numba import int64, uint32
 from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.neighbours.closest import MIXED, UNBOUNDED, Query, just_below, search
 from bioclust_gui.compute.neighbours.hierarchy import SPANNING
+from bioclust_gui.compute.neighbours.leaf_search import Lists
 from bioclust_gui.compute.neighbours.tree import Tree, leaves, nodes_upward
 from bioclust_gui.compute.neighbours.union_find import join, singletons
+from bioclust_gui.compute.threads import spans
+from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Progress, Work, silently
 
+_PLACES_PER_JOB = 1 << 14
 
-def span(tree: Tree) -> Work[tuple[Ints, Floats]]:
-    """The edges as pairs of places, and their rdists."""
+
+def span(tree: Tree, nearest: Lists | None = None) -> Work[tuple[Ints, Floats]]:
+    """The edges as pairs of places, and their rdists.
+
+    Given each place's nearest places, the last of which sets its core distance, the lengths are
+    mutual reachabilities (McInnes and Healy 2017).
+    """
     count = len(tree.rows)
     groups = np.full(tree.columns.shape[1], MIXED)
     found, rdist = np.full(count, -1, np.int32), np.full(count, np.inf)
     node_group, bound, floor = np.empty(len(tree.left)), np.empty(count), np.full(count, -1.0)
-    query = Query(groups, groups, node_group, bound, floor, found, rdist, break_ties=False)
+    upward, searching = nodes_upward(tree), leaves(tree)
+    cores, node_core = np.empty(0), np.empty(0)
+    if nearest:
+        cores, node_core = np.zeros(len(groups)), np.empty(len(tree.left))
+        cores[:count] = nearest.rdists[:, -1]
+        _least_cores(tree, upward, cores, node_core)
+    query = Query(groups, groups, node_group, bound, floor, found, rdist, cores, node_core, False)
     parent, tally = singletons(count), np.empty(count, np.int32)
     ends, rdists = np.empty((count - 1, 2), np.int32), np.empty(count - 1)
-    upward, searching = nodes_upward(tree), leaves(tree)
     edges = 0
     while edges < count - 1:
         progress = Progress(SPANNING, 1 - np.log(count - edges) / np.log(count))
         yield progress
         resting = _open_round(query, parent, tally)
+        if nearest:
+            yield from silently(_try_lists(query, nearest.places), progress)
         yield progress
         _label_nodes(tree, upward, query)
         yield progress
@@ -60,6 +76,39 @@ def _open_round(query: Query, parent: Ints, sizes: Ints) -> int:
                 query.bound[group] = min(query.bound[group], just_below(query.rdist[place]))
     query.bound[largest] = -1
     return largest
+
+
+@bare_kernel
+def _least_cores(tree: Tree, upward: Ints, cores: Floats, node_core: Floats) -> None:
+    for node in upward:
+        left = tree.left[node]
+        if left:
+            node_core[node] = min(node_core[left], node_core[left + 1])
+        else:
+            node_core[node] = np.inf
+            for core in cores[tree.start[node] : tree.stop[node]]:
+                node_core[node] = min(node_core[node], core)
+
+
+def _try_lists(query: Query, places: Ints) -> Work[None]:
+    jobs = spans(len(places), _PLACES_PER_JOB)
+    return in_time_slices(lambda job: _offer_listed(query, places, *job), jobs, SPANNING)
+
+
+@bare_kernel
+def _offer_listed(query: Query, places: Ints, start: int, stop: int) -> None:
+    """Listed places are within the core distance, so only their own can make them farther."""
+    for place in range(start, stop):
+        group, core = query.own_group[place], query.cores[place]
+        if query.floor[place] < core:
+            query.floor[place] = just_below(core)
+            for other in places[place]:
+                rdist = max(core, query.cores[uint32(other)])
+                if query.own_group[uint32(other)] != group and rdist < query.rdist[place]:
+                    query.found[place], query.rdist[place] = other, rdist
+            if query.found[place] >= 0:
+                at = uint32(group)
+                query.bound[at] = min(query.bound[at], just_below(query.rdist[place]))
 
 
 @bare_kernel

@@ -9,7 +9,7 @@ import numpy as np
 from numba import uint32
 
 from bioclust_gui.compute.jit import bare_kernel, inlined
-from bioclust_gui.compute.neighbours.blocks import tile
+from bioclust_gui.compute.neighbours.blocks import Four, tile
 from bioclust_gui.compute.neighbours.masks import (
     LANE_BITS,
     everyone,
@@ -25,6 +25,7 @@ from bioclust_gui.compute.simd.vectors import (
     Lanes,
     at_most,
     infinite_where_equal,
+    larger,
     load,
     load_repeated,
     repeat,
@@ -52,6 +53,10 @@ class Query(NamedTuple):
     floor: Floats  # for each searching place, here and below: every outsider is beyond this
     found: Ints  # a searched place, or -1
     rdist: Floats
+    # Core distances as rdists, padded, or none. With them there is one tree, and no two places
+    # count as closer than the core distance of either: their mutual reachability.
+    cores: Floats
+    node_core: Floats  # the least in each node
     break_ties: bool  # by position, so that row order does not matter; else any closest will do
 
 
@@ -72,6 +77,8 @@ def nearest(own: Tree, other: Tree, radius: float) -> Work[tuple[Ints, Floats]]:
         np.full(count, -1.0),
         np.full(count, -1, np.int32),
         np.full(count, np.inf),
+        np.empty(0),
+        np.empty(0),
         break_ties=True,
     )
     yield from search(own, leaves(own), other, query, "Finding the nearest cluster")
@@ -129,6 +136,9 @@ def _search_leaf(own: Tree, leaf: int, other: Tree, query: Query, scratch: _Scra
             at = lowest_bit(left_over)
             left_over &= ~(LANE_BITS << at)
             rdists = rdist_to_box(own, start + at, other, node)
+            if len(query.cores):
+                cores = larger(load(query.cores, start + at), load_repeated(query.node_core, node))
+                rdists = larger(rdists, cores)
             rdists = infinite_where_equal(rdists, load(query.own_group, start + at), repeat(group))
             hopeful |= at_most(rdists, load(bounds, at)) << at
         hopeful &= todo
@@ -184,6 +194,8 @@ def _scan(
             if not among >> at & LANE_BITS:
                 continue
             sums = tile(own.columns, places, other.columns, first + at, own.manhattan, limit)
+            if len(query.cores):
+                sums = _reachabilities(sums, query.cores, places, first + at)
             groups = load(query.other_group, first + at)
             a = smaller(a, _keep(sums[0], groups, query, places[0], scratch, at))
             b = smaller(b, _keep(sums[1], groups, query, places[1], scratch, LEAF + at))
@@ -201,6 +213,19 @@ def _scan(
                 scratch.bounds[place - start] = _record(other, first, tied, query, place, rdist)
                 improved = True
     return improved
+
+
+@inlined
+def _reachabilities(
+    rdists: tuple[Lanes, Lanes, Lanes, Lanes], cores: Floats, places: Four, start: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    others = load(cores, start)
+    return (
+        larger(rdists[0], larger(others, load_repeated(cores, places[0]))),
+        larger(rdists[1], larger(others, load_repeated(cores, places[1]))),
+        larger(rdists[2], larger(others, load_repeated(cores, places[2]))),
+        larger(rdists[3], larger(others, load_repeated(cores, places[3]))),
+    )
 
 
 @inlined

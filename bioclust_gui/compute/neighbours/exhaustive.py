@@ -100,14 +100,22 @@ class Exhaustive:
         yield from self._each_strip(len(rows), targets, improve, FINDING)
         return found, lengths
 
-    def span(self, rows: Ints) -> Work[tuple[Ints, Floats]]:
-        """The edges of a minimum spanning tree, by Prim's method, and their lengths."""
+    def span(self, rows: Ints, k: int = 1) -> Work[tuple[Ints, Floats]]:
+        """The edges of a minimum spanning tree, by Prim's method, and their lengths.
+
+        No two rows count as closer than either is to its kth nearest, itself included.
+        """
+        cores = np.zeros(self.space.rows)
+        if k > 1:
+            cores[rows] = yield from self.distance_to_kth(rows, rows, k)
         # Rows outside the tree are kept in front, each with its shortest edge into the tree.
         outside, source, lengths = rows.copy(), rows.copy(), np.full(len(rows), np.inf)
 
         def improve(span: _Span) -> None:
             own, newest = slice(*span), outside[waiting : waiting + 1]
             measured = self._within(newest, outside[own], lengths[own])[0]
+            if k > 1:
+                measured = np.maximum(measured, np.maximum(cores[outside[own]], cores[newest]))
             source[own][measured < lengths[own]] = newest[0]
             np.minimum(lengths[own], measured, out=lengths[own])
 

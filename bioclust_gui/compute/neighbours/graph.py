@@ -6,7 +6,7 @@ import numpy as np
 
 from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.neighbours.leaf_search import FINDING
-from bioclust_gui.compute.neighbours.spatial import search_in
+from bioclust_gui.compute.neighbours.spatial import Spatial, search_in
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.space import Space
 from bioclust_gui.core.work import Progress, Work
@@ -38,8 +38,13 @@ def neighbour_graph(space: Space, order: Ints, k: int) -> Work[NeighbourGraph]:
     k = min(k, space.rows - 1)
     rows = order.astype(np.int32)
     yield Progress(FINDING, 0)
-    found, lengths = yield from search_in(space).neighbours(rows, rows, k + 1)
-    graph = NeighbourGraph(np.empty((space.rows, k), np.int32), np.empty((space.rows, k)))
+    search, recall = search_in(space), None
+    if isinstance(search, Spatial):
+        pruning, recall = yield from search.pruning_for(rows, k + 1)
+        found, lengths = yield from search.neighbours(rows, rows, k + 1, pruning)
+    else:
+        found, lengths = yield from search.neighbours(rows, rows, k + 1)
+    graph = NeighbourGraph(np.empty((space.rows, k), np.int32), np.empty((space.rows, k)), recall)
     _drop_selves(rows, found, lengths, graph.indices, graph.distances)
     return graph
 

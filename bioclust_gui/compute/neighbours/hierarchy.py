@@ -52,12 +52,16 @@ class Hierarchy:
         return way_up, plucked_at
 
 
-def arrange(rows: int, ends: Ints, lengths: Floats) -> Work[Hierarchy]:
+def arrange(rows: int, ends: Ints, lengths: Floats, tie: float = 0) -> Work[Hierarchy]:
+    """A length within `tie` of the one before it, relatively, is made equal to that one."""
     progress = Progress(SPANNING)
     yield progress
     order = np.argsort(lengths)[: np.isfinite(lengths).sum()]
     yield progress
     ends, lengths = ends.take(order, axis=0).astype(np.int32, copy=False), lengths[order]
+    if tie:
+        lengths[1:][lengths[1:] <= lengths[:-1] * (1 + tie)] = 0
+        np.maximum.accumulate(lengths, out=lengths)
     yield progress
     parts, position, gaps = np.empty_like(ends), np.empty(rows, np.int32), np.empty(rows)
     parent, sizes, joined = singletons(rows), np.ones(rows, np.int32), np.empty_like(ends)

@@ -8,14 +8,19 @@ from bioclust_gui.compute.neighbours import boruvka, closest, dual_tree, leaf_se
 from bioclust_gui.compute.neighbours.copies import originals
 from bioclust_gui.compute.neighbours.exhaustive import Exhaustive
 from bioclust_gui.compute.neighbours.nearest import WIDEST, several_nearest
+from bioclust_gui.compute.neighbours.recall import choose_pruning
 from bioclust_gui.compute.neighbours.tree import Tree, build, leaves
 from bioclust_gui.compute.neighbours.union_find import number_sets, singletons
+from bioclust_gui.compute.threads import spans
 from bioclust_gui.core.arrays import Floats, Ints, read_only
 from bioclust_gui.core.space import Coordinates, Space
-from bioclust_gui.core.work import Progress, Work, drain
+from bioclust_gui.core.work import Progress, Work, drain, silently
 
 FEW_ROWS = 400  # up to here, measuring every pair is instant and has far less to compile
 _LONGEST_LIST = 1000  # of nearest rows; keeping a longer one sorted costs more than it saves
+_LONGEST_KEPT = 100  # for every row at once
+_LISTED_AT_ONCE = 1 << 23
+_ROWS_PER_STEP = 1 << 16
 _LEAVES_PER_GROUP = 8
 
 
@@ -75,15 +80,40 @@ class Spatial(Exhaustive):
         lists = yield from leaf_search.search(points, own, leaves(own), other, k, pruning)
         places = np.empty(self.space.rows, np.int32)
         places[own.rows] = singletons(len(rows))
-        places = places[rows]
-        found = np.append(other.rows, np.int32(-1))[lists.places.take(places, axis=0)]
-        yield Progress(leaf_search.FINDING, 1)
-        return found, self._length(lists.rdists.take(places, axis=0))
+        row_at = np.append(other.rows, np.int32(-1))
+        found, lengths = np.empty_like(lists.places), np.empty_like(lists.rdists)
+        for start, stop in spans(len(rows), _ROWS_PER_STEP):
+            lines = places[rows[start:stop]]
+            found[start:stop] = row_at[lists.places.take(lines, axis=0)]
+            lengths[start:stop] = self._length(lists.rdists.take(lines, axis=0))
+            yield Progress(leaf_search.FINDING, 1)
+        return found, lengths
 
-    def span(self, rows: Ints) -> Work[tuple[Ints, Floats]]:
+    def pruning_for(self, rows: Ints, k: int) -> Work[tuple[float, float | None]]:
         tree = yield from self._tree(rows)
-        ends, rdists = yield from boruvka.span(tree)
+        return (yield from choose_pruning(read_only(self._coordinates.points), tree, k))
+
+    def span(self, rows: Ints, k: int = 1) -> Work[tuple[Ints, Floats]]:
+        tree, nearest = (yield from self._tree(rows)), None
+        if k > _LONGEST_KEPT:
+            nearest = yield from self._only_kth(tree, rows, k)
+        elif k > 1:
+            points = read_only(self._coordinates.points)
+            nearest = yield from leaf_search.search(points, tree, leaves(tree), tree, k)
+        ends, rdists = yield from boruvka.span(tree, nearest)
         return tree.rows[ends], self._length(rdists)
+
+    def _only_kth(self, tree: Tree, rows: Ints, k: int) -> Work[leaf_search.Lists]:
+        """Lists with no neighbours but the right last distance, where whole ones would not fit."""
+        lengths = np.empty(len(rows))
+        for start, stop in spans(len(rows), max(1, _LISTED_AT_ONCE // k)):
+            work = self.distance_to_kth(tree.rows[start:stop], rows, k)
+            progress = Progress(leaf_search.FINDING, start / len(rows))
+            lengths[start:stop] = yield from silently(work, progress)
+        own = self._coordinates.from_metric(lengths)[:, None]
+        return leaf_search.Lists(
+            singletons(len(rows))[:, None], own if self._manhattan else own * own, np.zeros(0, int)
+        )
 
     def _candidates(self, limit: float) -> Iterator[tuple[Ints, list[Ints]]]:
         tree = drain(self._tree(singletons(self.space.rows)))

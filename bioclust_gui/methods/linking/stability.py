@@ -1,6 +1,7 @@
 """Ranges of the cut-off over which the clusters stay the same, stray rows aside."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.methods.agreement import AGREEING, index_of_pairs
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.neighbours.hierarchy import Hierarchy
@@ -130,13 +132,35 @@ def _ranges(tree: "Hierarchy", sizeable: int, rough: bool) -> list[Stable]:
         weights *= (clusters >= _MANY) / 2  # a looser test is weaker evidence
         bands = np.log(np.maximum(clusters, 1)) / math.log(_DRIFT)
         levels = [np.floor(bands), np.rint(bands)]
+    pairs = np.cumsum(tree.parts.prod(axis=1, dtype=np.float64))[lasting]
+    worth = np.append(0, np.cumsum(widths[lasting] * weights))
     found = []
     for level in levels:
         firsts = np.flatnonzero(np.diff(level, prepend=-1))
         stops = np.append(firsts[1:], len(lasting))
-        scores = np.add.reduceat(widths[lasting] * weights, firsts)
+        scores = worth[stops] - worth[firsts]
         for at in np.argsort(-scores)[:_MOST_RANGES]:
-            low, high = lengths[[lasting[firsts[at]], lasting[stops[at] - 1] + 1]].tolist()
-            count = int(np.median(clusters[firsts[at] : stops[at]]))
-            found.append(Stable(low, high, count, sizeable, float(scores[at]), rough))
+            first, stop = _agreeing(pairs, worth, firsts[at], stops[at], total)
+            low, high = lengths[[lasting[first], lasting[stop - 1] + 1]].tolist()
+            count, score = int(np.median(clusters[first:stop])), float(worth[stop] - worth[first])
+            found.append(Stable(low, high, count, sizeable, score, rough))
     return found
+
+
+def _agreeing(pairs: Floats, worth: Floats, first: int, stop: int, rows: int) -> tuple[int, int]:
+    """The best part of a run of states whose ends have like labels.
+
+    Clusters only merge, so the numbers of pairs that are together give the adjusted Rand index.
+    """
+
+    def stop_for(start: int) -> int:
+        def differs(end: int) -> bool:
+            return index_of_pairs(pairs[start], pairs[start], pairs[end], rows) < AGREEING
+
+        return start + bisect_left(range(start, stop), True, key=differs)
+
+    if stop_for(first) == stop:
+        return first, stop
+    starts = np.searchsorted(worth, np.linspace(worth[first], worth[stop], 32), side="right") - 1
+    parts = [(start, stop_for(start)) for start in starts.clip(first, stop - 1).tolist()]
+    return max(parts, key=lambda part: worth[part[1]] - worth[part[0]])
