@@ -71,6 +71,8 @@ def _declare_outputs(parser: _Parser) -> None:
         ("--figure", "The scatter plot, as .png, .svg or .pdf."),
         ("--save", "The whole analysis, as .bioclust."),
         ("--save-centres", "The centres, as a table."),
+        ("--markers", "The features that set each cluster apart, as a table."),
+        ("--summary", "Each cluster's size, and its area and density in space, as a table."),
         ("--pairs", "Every linked pair and its distance, as a table."),
         ("--representatives", "One sequence for each cluster, as FASTA."),
     ):

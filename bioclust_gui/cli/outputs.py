@@ -14,7 +14,7 @@ from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.atomic import check_target, replacing
-from bioclust_gui.pipeline import links, report
+from bioclust_gui.pipeline import cluster_tables, links, report
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 from bioclust_gui.pipeline.settings import method_of
@@ -26,6 +26,8 @@ ENDINGS = {
     "figure": (".png", ".svg", ".pdf"),
     "save": (ANALYSIS_SUFFIX,),
     "save_centres": TABLES,
+    "markers": TABLES,
+    "summary": TABLES,
     "pairs": TABLES[:2],
     "representatives": (),
 }
@@ -49,8 +51,9 @@ def check_outputs(request: Namespace, dataset: Dataset) -> None:
         check_target(path, (*request.job.files, *dataset.inputs))
     if request.representatives and dataset.kind != "sequences":
         raise InputError(f"--representatives needs sequences, and {dataset.name} holds none.")
-    if request.save_centres and dataset.kind != "table":
-        raise InputError(f"--save-centres needs measurements, and {dataset.name} holds none.")
+    for option, path in (("--save-centres", request.save_centres), ("--markers", request.markers)):
+        if path and dataset.kind != "table":
+            raise InputError(f"{option} needs measurements, and {dataset.name} holds none.")
 
 
 def write_outputs(
@@ -65,13 +68,18 @@ def write_outputs(
     if request.pairs and not method_of(result.settings).connectivity:
         raise InputError("--pairs needs a method that links neighbours, such as threshold.")
     wanted = request.details or request.figure or request.pairs or request.representatives
-    if wanted or result.warning is None:
+    if wanted or request.markers or request.summary or result.warning is None:
         prepared = prepared or (yield from run.prepared())
         result = yield from with_warning(prepared, result)
         if request.pairs:
             yield from links.count_pairs(prepared, result)
         if request.details:
             result = yield from with_scores(prepared, result)
+        if request.markers:
+            yield from cluster_tables.export_markers(prepared, result, request.markers)
+        if request.summary:
+            shown = result if request.details else replace(result, scores=None)
+            yield from cluster_tables.export_summary(prepared, shown, request.summary)
         if request.figure:
             from bioclust_gui.gui.headless import write_scatter
 

@@ -84,4 +84,5 @@ DATA_TYPE = DataType(
     nouns=_nouns,
     methods=lambda preview: ("kmeans",),
     refinements=("single-cell",),
+    amounts=True,
 )

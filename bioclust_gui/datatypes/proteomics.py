@@ -108,4 +108,5 @@ DATA_TYPE = DataType(
     lambda preview: ("protein", "sample"),
     methods=lambda preview: ("kmeans",),
     set_aside=_set_aside,
+    amounts=True,
 )

@@ -76,4 +76,5 @@ DATA_TYPE = DataType(
     nouns=lambda preview: ("cell", "gene") if _cells_in_rows(preview) else ("gene", "cell"),
     transposes=lambda preview: not _cells_in_rows(preview),
     methods=lambda preview: ("kmeans", "leiden"),
+    amounts=True,
 )

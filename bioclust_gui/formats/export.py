@@ -1,6 +1,6 @@
 """What can be exported: the labelled table, the centres, linked pairs and representatives."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -46,6 +46,12 @@ def export_table(
 
 def export_centres(result: Result, path: Path | str) -> Work[int]:
     return (yield from _write(result.dataset, path, [_centres(result)]))
+
+
+def export_by_cluster(
+    result: Result, title: str, labels: Ints, columns: Mapping[str, np.ndarray], path: Path | str
+) -> Work[int]:
+    return (yield from _write(result.dataset, path, [_by_cluster(result, title, labels, columns)]))
 
 
 def export_pairs(
@@ -213,39 +219,56 @@ def _row_notes(result: Result) -> tuple[Ints, Strings]:
     return codes, strings.from_texts(texts)
 
 
-def _centres(result: Result) -> OutputTable:
-    dataset, style = result.dataset, _style(result.dataset)
-    columns = result.columns if result.centres is not None else ()
-    clusters = range(1, result.clusters + 1)
-    words = {}
-    if result.paths:
-        words["cluster_path"] = [result.path(at) for at in clusters]
-    if result.names:
-        words["cluster_name"] = [result.name(at) for at in clusters]
-    if result.medoids is not None:
-        words["cluster_medoid"] = dataset.row_names(result.medoids)
-    own = ["cluster", "cluster_size", *words]
-    suffix = naming.free_suffix(columns, own)
+def _by_cluster(
+    result: Result,
+    title: str,
+    labels: Ints,
+    columns: Mapping[str, np.ndarray],
+    centres: Floats | None = None,
+) -> OutputTable:
+    """A row for each label: what its cluster is called, the columns, and then any centres."""
+    style, clusters = _style(result.dataset), range(1, result.clusters + 1)
+    own: dict[str, np.ndarray] = {"cluster": result.cluster_numbers[labels - 1]}
+    for name, given, call in (
+        ("cluster_path", result.paths, result.path),
+        ("cluster_name", result.names, result.name),
+    ):
+        if given:
+            own[name] = np.array([call(at) for at in clusters], dtype=object)[labels - 1]
+    own |= columns
+    measured = result.columns if centres is not None else ()
+    suffix = naming.free_suffix(measured, list(own))
+
+    def texts(values: np.ndarray) -> Strings:
+        if values.dtype.kind == "f":
+            return number_texts(values, style["decimal"])
+        return (
+            strings.from_texts(values) if values.dtype == object else strings.from_numbers(values)
+        )
 
     def part(which: slice) -> Part:
-        tables = [
-            strings.from_numbers(result.cluster_numbers[which]),
-            strings.from_numbers(result.sizes[which]),
-        ]
-        tables += [strings.from_texts(column[which]) for column in words.values()]
-        if result.centres is not None and columns:
-            tables.append(number_texts(result.centres[which], style["decimal"]))
+        tables = [texts(values[which]) for values in own.values()]
+        if centres is not None and measured:
+            tables.append(texts(centres[which]))
         return Part(len(tables[0]), tables)
 
     return OutputTable(
-        "centres",
-        [*(name + suffix for name in own), *columns],
-        result.clusters,
+        title,
+        [*(name + suffix for name in own), *measured],
+        len(labels),
         part,
-        [name not in words for name in own] + [True] * len(columns),
-        all(word.isascii() for column in words.values() for word in column),
+        [values.dtype != object for values in own.values()] + [True] * len(measured),
+        all(word.isascii() for values in own.values() if values.dtype == object for word in values),
         **style,
     )
+
+
+def _centres(result: Result) -> OutputTable:
+    columns: dict[str, np.ndarray] = {"cluster_size": result.sizes}
+    if result.medoids is not None:
+        columns["cluster_medoid"] = np.array(result.dataset.row_names(result.medoids), dtype=object)
+    labels = np.arange(1, result.clusters + 1)
+    return _by_cluster(result, "centres", labels, columns, result.centres)
 
 
 def _settings(result: Result) -> OutputTable:

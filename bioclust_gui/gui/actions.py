@@ -220,6 +220,10 @@ def entries(
                 partial(exporting.choose_table, True),
                 lambda: result() and selection(),
             ),
+            Entry(
+                "Cluster s&ummary…", exporting.choose_summary, lambda: result() and document.ready
+            ),
+            Entry("Mar&kers…", exporting.choose_markers, with_centres),
             Entry("&Centres…", exporting.choose_centres, with_centres),
             Entry("&Linked pairs…", exporting.choose_pairs, linked),
             Entry("&Representative sequences…", exporting.choose_representatives, with_sequences),

@@ -1,7 +1,8 @@
 """The data as a method gets them, with the record of how they came to be so."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Prepared:
     row_notes: tuple[RowNote, ...] = ()
     noun: str = "row"  # what is clustered
     borrowed: bool = False  # whether the steps were fitted to other data
+    cache: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
     def units(self) -> Units | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bioclust_gui.core.arrays import Bools, Floats, Ints
+from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Progress, Work
@@ -51,16 +51,6 @@ def profiles(prepared: Prepared, groups: Ints, count: int) -> Work[Profiles]:
         title = "value" if transform == "none" else f"{transform} value"
         return Profiles(means, spreads, title if unit == 1 else f"value (× {unit:.3g})")
     return Profiles(means, spreads, "z-score")
-
-
-def contrasts(prepared: Prepared, members: Bools) -> Work[Floats]:
-    """For each column, how far the members' mean is from the other rows', in overall SDs."""
-    yield SUMMARISING
-    inside = prepared.narrowed(members)
-    (rest, own), spreads = _moments(prepared, inside.astype(np.int8), 2)
-    share = inside.mean()
-    overall = np.sqrt((1 - share, share) @ spreads**2 + share * (1 - share) * (own - rest) ** 2)
-    return np.divide(own - rest, overall, out=np.zeros_like(own), where=(overall > 0) & (share < 1))
 
 
 @dataclass(frozen=True, eq=False)

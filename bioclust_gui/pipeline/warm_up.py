@@ -9,10 +9,10 @@ from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
+from bioclust_gui.pipeline.markers import markers
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
 from bioclust_gui.pipeline.settings import recipe_for
-from bioclust_gui.pipeline.summaries import contrasts
 
 
 def ready_to_draw() -> None:
@@ -40,7 +40,7 @@ def _cluster(data: bytes, method: str) -> None:
     result, _ = drain(solve(prepared, recipe, watched=True))
     drain(scan(prepared, result.recipe))
     if prepared.problem.points is not None:
-        drain(contrasts(prepared, result.labels == 1))
+        drain(markers(prepared, result))
 
 
 def warm_up() -> None:

@@ -20,7 +20,7 @@ def test_from_expression_table_to_gene_list_figure_and_reopened_analysis(user, q
     result = user.run()
     assert user.scene.plane.x.title.startswith("PC1 (")
     user.click_cell(user.window.clusters.clusters, 2)
-    assert user.window.clusters.centre.text(0, 0) == "m2"
+    assert user.window.clusters.markers.text(0, 0) == "m2"
     user.press("Copy selected IDs")
     assert qapp.clipboard().text().split() == [f"r{row}" for row in result.members(3)]
     user.name_cluster(2, "late genes")

@@ -224,7 +224,7 @@ def test_a_centre_of_zero_reads_as_zero_and_compare_offers_only_groups(user):
     user.drop(user.folder / "zero.csv")
     user.set("k", 1)
     user.run()
-    assert user.window.clusters.centre.text(0, 1) == "0"
+    assert user.window.clusters.markers.text(0, 1) == "0"
     assert user.document.dataset.annotations
     assert user.tab("compare").column.value is None
 

@@ -35,14 +35,12 @@ def test_cross_table(job):
     assert (table.agreement, table.compared) == (1, 899)
 
 
-def test_profiles_and_contrasts(job):
+def test_profiles(job):
     frame, result, prepared = job
     values, members = frame[list("abcd")][1:], result.labels[1:] == 2
     found = drain(summaries.profiles(prepared, result.labels, 3))
     assert np.allclose(found.means[1], values[members].mean())
     assert np.allclose(found.spreads[1], values[members].std(ddof=0))
-    expected = (values[members].mean() - values[~members].mean()) / values.std(ddof=0)
-    assert np.allclose(drain(summaries.contrasts(prepared, result.labels == 2)), expected)
 
 
 def test_heat_map_groups_every_clustered_row(job):

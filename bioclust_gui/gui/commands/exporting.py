@@ -25,7 +25,7 @@ from bioclust_gui.gui.dialogs.texts import ask
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.gui.widgets.plain import tip
-from bioclust_gui.pipeline import links, report
+from bioclust_gui.pipeline import cluster_tables, links, report
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 
@@ -143,6 +143,12 @@ class Exporting:
 
     def choose_centres(self) -> None:
         self._ask("centres", TABLES, _centres)
+
+    def choose_summary(self) -> None:
+        self._ask("cluster summary", TABLES, cluster_tables.export_summary)
+
+    def choose_markers(self) -> None:
+        self._ask("markers", TABLES, cluster_tables.export_markers)
 
     def choose_pairs(self) -> None:
         document = self._document

@@ -1,6 +1,7 @@
 """The list of clusters, and what sets the chosen one apart."""
 
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,11 @@ from PySide6.QtWidgets import QWidget
 from bioclust_gui.analysis.run import inside_of
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.result import NOISE
-from bioclust_gui.core.wording import counted
+from bioclust_gui.core.wording import counted, shared_unit
 from bioclust_gui.gui.canvas.colouring import cluster_code, marks_for
 from bioclust_gui.gui.charts.marks import sprite
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
+from bioclust_gui.gui.panels.marker_table import MarkerTable, figure
 from bioclust_gui.gui.panels.run_list import RunList
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
@@ -22,7 +24,8 @@ from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.widgets.layouts import column
 from bioclust_gui.gui.widgets.plain import button, heading, plain_label, tip
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
-from bioclust_gui.pipeline.summaries import contrasts
+from bioclust_gui.pipeline.cluster_tables import shapes
+from bioclust_gui.pipeline.markers import markers
 
 
 @cache
@@ -32,10 +35,11 @@ def swatch(code: int, theme: Theme) -> QPixmap:
     return pixmap
 
 
-def figure(value: float, scale: float = 0) -> str:
-    """A value that is negligible beside the scale of its column is only rounding."""
-    value = 0 if abs(value) < 1e-12 * scale else value
-    return "" if value != value else f"{value:,.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}"
+def _extent(found: Mapping[str, Floats], label: int, unit: str) -> str:
+    area, radius, density = (values[label - 1] for values in found.values())
+    length, square = (f" {unit}", f" {unit}²") if unit else ("", "")
+    text = f"Area {figure(area)}{square}, radius of gyration {figure(radius)}{length}."
+    return text + f" Density {figure(density)} per{square or ' unit of area'}." * bool(area)
 
 
 class ClusterPanel(QWidget):
@@ -53,11 +57,7 @@ class ClusterPanel(QWidget):
         )
         self.subject = heading("")
         self.about = plain_label(quiet=True)
-        self.centre = Table("Centre of the cluster")
-        self.centre.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.centre.setToolTip(
-            tip("“vs rest” is the distance from the other rows' mean, in standard deviations.")
-        )
+        self.markers = MarkerTable()
         self.score = button(
             "How sure are the labels?",
             "Work out each row's silhouette and how often it stays in its cluster on resampling.",
@@ -69,7 +69,7 @@ class ClusterPanel(QWidget):
             "‹ All clusters", "Show these parts among the other clusters.", role="link"
         )
         self.runs = RunList(document)
-        details = self.subject, self.about, (self.centre, 100), None, self.bridge, self.score
+        details = self.subject, self.about, (self.markers, 100), None, self.bridge, self.score
         self.setLayout(
             column(
                 self.outside, self.title, self.clusters, *details, self.runs, margins=(8, 8, 10, 8)
@@ -159,19 +159,20 @@ class ClusterPanel(QWidget):
                 document.rename(row + 1, name)
 
         rows = len(grouping.sizes) + bool(noise)
-        self.clusters.fill(rows, ("Cluster", "Rows", "Share"), cell, rename)
+        self.clusters.fill(rows, ("Cluster", "Size", "Share"), cell, rename)
         self.clusters.fit_columns(("", f"{total:,}"), stretch_first=True)
         self.clusters.fit_height(8 if document.dataset and document.dataset.kind == "table" else 18)
 
     def _describe(self) -> None:
         document, label = self._document, self.label
         result, prepared = document.current, document.ready
-        document.worker.cancel("contrasts")
-        self.centre.empty()
+        for job in ("markers", "shapes"):
+            document.worker.cancel(job)
+        self.markers.empty()
         self.subject.clear()
         self.subject.setVisible(result is not None)
         shown = bool(result and result.clusters and document.grouping)
-        self.centre.setVisible(shown and bool(result and result.centres is not None))
+        self.markers.setVisible(shown and bool(result and result.centres is not None))
         if not shown or not result or not document.grouping:
             idle = not document.grouping and not document.running
             self.about.setText("Press Run to find them." if idle else "")
@@ -189,35 +190,16 @@ class ClusterPanel(QWidget):
                 * (not np.isnan(jaccard[label - 1]))
             )
             self.about.setToolTip(tip(" ".join(scores.remarks)))
-        if result.centres is not None and prepared:
-            unit = "as z-scores" if result.settings["scale"] == "rows" else "in the data's units"
-            lines.append(f"Centre {unit}, the most telling columns first.")
-            work = contrasts(prepared, result.labels == label)
-            document.worker.submit("contrasts", work, self._list_columns)
-        self.subject.setText(document.grouping.title(label) if lines else "")
+        self.subject.setText(document.grouping.title(label) if lines or result.columns else "")
         self.about.setText("\n".join(lines))
-
-    def _list_columns(self, differences: Floats) -> None:
-        result = self._document.current
-        if result is None or result.centres is None:
+        if result.centres is None or not prepared:
             return
-        order, centre = np.argsort(-np.abs(differences)), result.centres[self.label - 1]
-        prepared = self._document.ready
-        scales = np.abs(result.centres[:1000]).max(axis=0)
-        if prepared and prepared.units and prepared.problem.points is not None:
-            scales = np.abs(prepared.units.restored(prepared.problem.points[:100])).max(axis=0)
 
-        def cell(row: int, column: int, role: int) -> Any:
-            if role == Role.DisplayRole:
-                at = order[row]
-                return (
-                    result.columns[at],
-                    figure(centre[at], scales[at]),
-                    f"{differences[at]:+.1f} SD",
-                )[column]
-            return RIGHT if role == Role.TextAlignmentRole and column else None
+        def measured(found: Mapping[str, Floats]) -> None:
+            if found:
+                extent = _extent(found, label, shared_unit(prepared.columns))
+                self.about.setText("\n".join([extent, *lines]))
 
-        self.centre.fill(len(order), ("Column", "Centre", "vs rest"), cell)
-        self.centre.fit_columns(
-            ("", max(map(figure, centre[:50], scales), key=len), "+0.0 SD"), True
-        )
+        document.worker.submit("shapes", shapes(prepared, result), measured)
+        show = partial(self.markers.list, prepared, result, label)
+        document.worker.submit("markers", markers(prepared, result), show)
