@@ -18,7 +18,7 @@ def _cells_in_rows(preview: Preview) -> bool:
         return True
     if names.are_cells(preview.column_names) or names.genes_in_rows(preview):
         return False
-    return preview.sparse or preview.rows < preview.columns
+    return preview.sparse or preview.dataset.is_bare_array or preview.rows < preview.columns
 
 
 def _recognises(preview: Preview) -> bool:
