@@ -41,6 +41,16 @@ class Space:
     # The rows sorted by what they hold, so that ties are settled alike in any row order.
     sorted_rows: Callable[[], Ints] | None = None
 
+    @property
+    def euclidean(self) -> bool:
+        """Whether the distance is the straight line between the coordinates, in some unit."""
+        located = self.coordinates
+        return bool(
+            located
+            and located.norm == "euclidean"
+            and located.to_metric(2.0) == 2 * located.to_metric(1.0)
+        )
+
     def sound(self, rows: Ints) -> Ints:
         """Those of some rows that may stand for a cluster, or all of them if none may."""
         for poor in (self.failed, self.weak):

@@ -73,6 +73,8 @@ class Method:
     cut_off: Parameter[float] | None = None  # the parameter that is a distance
     iteration: Iteration | None = None
     connectivity: Connectivity | None = None
+    # The hierarchy over the problem's rows, in the form of scipy's `linkage`.
+    tree: Callable[[Problem, Recipe], Work[Floats]] | None = None
     # How many rows a resample needs, if the model can then label the others. Methods that depend
     # on density need as many as there are, and are judged on the drawn rows alone.
     resample: int | None = None

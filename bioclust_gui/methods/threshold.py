@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.parameter_scan import Curve, ParameterScan
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
@@ -151,6 +152,13 @@ def _reason(best: Stable, value: float, clear: bool) -> str:
     )
 
 
+def _single_linkage(problem: Problem) -> Work[Floats]:
+    from bioclust_gui.compute.dendrogram import from_merges
+
+    forest = yield from problem.mst()
+    return from_merges(np.arange(problem.space.rows), forest.ends, forest.lengths)
+
+
 def describe(recipe: Recipe) -> str:
     relation = next(choice.label for choice in LINK.choices if choice.value == recipe[LINK])
     text = (
@@ -173,4 +181,5 @@ METHOD = Method(
     describe,
     cut_off=THRESHOLD,
     connectivity=connectivity(_rule, find_bridge),
+    tree=lambda problem, recipe: problem.cached(_single_linkage),
 )

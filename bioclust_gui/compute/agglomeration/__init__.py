@@ -1,0 +1,1 @@
+"""The merges of hierarchical clustering. `compute.linkage` is the way in."""
