@@ -32,6 +32,7 @@ _RANKS = {
 _WORD = f"(?:{'|'.join(_RANKS.values())})"
 _GAP = r"[\s_.:()\[\]%+-]"
 _NAME = re.compile(rf"(?is)((?:{_WORD}(?:{_GAP}+|$))*)(.*?)((?:{_GAP}+{_WORD})*){_GAP}*")
+_AFTER_FILE = re.compile(r"\.[A-Za-z]\w{1,4} \D+$")  # what was measured in it: ".mzML Peak area"
 # Images are measured in these too, and there each is a measurement of its own.
 _EVERYDAY = {"count", "counts", "intensity", "total", "ratio", "signal", "num", "coverage"}
 
@@ -41,19 +42,19 @@ _P_VALUE = re.compile(
 )
 _ERROR = re.compile(r"(?:.* )?(?:lfc ?se|std ?err(?:or)?|standard error)(?: .*)?")
 _OF_A_TEST = re.compile(
-    r"[tbfz]|lr|df|se|sem|sd|(?:.* )?(?:stat|statistic|base ?mean|ave ?expr|dispersion)(?: .*)?"
+    r"[tbfz]|lr|df|se|sem|sd|(?:.* )?(?:t?stat|statistic|base ?mean|ave ?expr|dispersion)(?: .*)?"
     r"|log cpm|[tz] (?:value|score)|(?:ci|conf) \w+|(?:lower|upper)(?: ci)?|pct [12]|rank"
 )
-_EFFECT = re.compile(r"(?:.* )?(?:(?:log2?|log 2)? ?(?:fc|fold ?change)|lfc|estimate)(?: .*)?")
+_EFFECT = re.compile(r"(?:.* )?(?:(?:log2?|log 2)? ?(?:fc|fold ?change)|lfc|estimate)(?: .*)?|fold")
 _SEQUENCE_LENGTH = re.compile(r"(?:gene|transcript|protein|exon|eff(?:ective)?) ?length")
 _COUNTER = re.compile(
-    r"(?:.* )?(?:length|counts?|peptides|psms|ps ms|a as|spectra|events|charge|groups?)"
+    r"(?:.* )?(?:length|counts?|peptides|psms|ps ms|a as|spectra|events|charge|groups?|n?peaks)"
     r"|(?:#|n|no|num|number)(?: .*)|cycle(?: .*)?"
 )
 _DESCRIPTION = re.compile(
     r"(?:.* )?(?:coverage|probability|score|mw|mol weight|m z|mz|rt|retention time|gc content)"
     r"(?: .*)?|calc p i|gc|total|sum|mean|average|avg|median|sd|cv|time(?: \w+)?|t \d{3}"
-    r"|temp(?:erature)?(?: \w+)?"
+    r"|temp(?:erature)?(?: \w+)?|(?:mz|rt) ?(?:med|min|max)"
 )
 
 
@@ -97,7 +98,8 @@ def _statistics(words: dict[int, str], sample: Callable[[int], Floats]) -> dict[
     if effects or len(tested) > 1:  # otherwise B may be boron
         found += tested
     samples = words.keys() - {*found, *effects}
-    return dict.fromkeys(sorted(found + effects * (len(samples) > 2)), STATISTIC)
+    alike = len({without_digits(words[at]) for at in samples}) < len(samples)
+    return dict.fromkeys(sorted(found + effects * (alike or len(samples) > 2)), STATISTIC)
 
 
 def _parts(names: Sequence[str], columns: list[int]) -> dict[int, tuple[str, str]]:
@@ -173,7 +175,10 @@ def _beside(
         return {}
 
     def likeness(at: int) -> str:
-        return parts[at][1] if at in parts and parts[at][0] else without_digits(names[at])
+        if at in parts and parts[at][0]:
+            return parts[at][1]
+        after_file = _AFTER_FILE.search(names[at])
+        return after_file[0] if after_file else without_digits(names[at])
 
     seen = {*columns[:: len(columns) // _EDGE + 1], *suspects}
     sizes = Counter(map(likeness, seen))
@@ -181,6 +186,6 @@ def _beside(
     others = seen.difference(suspects)
     alike = [at for at in others if sizes[likeness(at)] > 1]
     amounts = len(alike) > 2 and all(at in parts for at in alike)
-    if 5 * len(alike) >= 4 * len(others) and (amounts or len(alike) > max(3, len(suspects))):
+    if 5 * len(alike) >= 4 * len(others) and (amounts or len(alike) > 3):
         return dict.fromkeys(suspects, _BESIDE)
     return {}

@@ -36,6 +36,10 @@ def frame(header):
             "Abundance: a|Abundance: b|Abundance: c",
         ),
         ("Length|S1|S2|S3|S4|Total", "S1|S2|S3|S4"),
+        (
+            "~m/z|~RT|a.raw Area|b.raw Area|c.raw Area|d.raw Area",
+            "a.raw Area|b.raw Area|c.raw Area|d.raw Area",
+        ),
         ("gene_length|liver|brain", "liver|brain"),
         ("~pvalue|~padj", ""),
     ],
