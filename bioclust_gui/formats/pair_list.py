@@ -31,11 +31,14 @@ def from_table(
     name: str, table: Table, found: ParsedColumns, overrides: Mapping[str, Any]
 ) -> Work[Dataset | None]:
     """The distances, if the table lists pairs. A pair that it does not list never links."""
-    grid, names = table.grid, naming.made_distinct(table.header)
+    grid = table.grid
+    if grid.width > _MOST_COLUMNS or grid.rows < 2:
+        return None
+    names = naming.made_distinct(table.header)
     numeric = found.columns[found.numeric].tolist()
     start = int(any(table.names) and not table.names[0] and 0 in numeric)  # after R's row numbers
     measured = [at for at in numeric if at > start + 1]
-    if not measured or grid.width > _MOST_COLUMNS or grid.rows < 2:
+    if not measured:
         return None
     ends = start, start + 1
     paired = _are_named_as_ends(*(naming.words_of(names[at]) for at in ends)) and any(table.names)

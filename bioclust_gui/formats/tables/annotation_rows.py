@@ -1,5 +1,7 @@
 """Rows under the header that describe the columns: a row of classes, or further header rows."""
 
+import re
+
 import numpy as np
 
 from bioclust_gui.core.errors import InputError
@@ -12,6 +14,7 @@ from bioclust_gui.formats.tables.protocols import Grid
 from bioclust_gui.formats.tables.table import Table
 from bioclust_gui.formats.wording import quoted, some
 
+_NUMBER = re.compile(r"-?\d[\d.,]*")
 _MOST = 40  # rows
 _BELOW = 20  # further rows, which show what data look like
 
@@ -36,6 +39,10 @@ def take(name: str, table: Table, given: int | None) -> None:
 
 
 def _count(grid: Grid) -> int:
+    label, *first = grid.pick(np.array([0]), np.arange(min(grid.width, 200))).to_pylist()
+    plain = sum(bool(_NUMBER.fullmatch(cell)) for cell in first)
+    if all(first) and 2 * plain >= len(first) and not naming.says_trait(label):
+        return 0
     numeric, used = column_kinds(grid)
     if numeric[1:].sum() < 2:
         return 0

@@ -79,8 +79,9 @@ def find(
     lengths += [at for at, name in words.items() if name == "length" and lengths]
     reasons |= dict.fromkeys(lengths, "a length")
     rest = [at for at in columns if at not in reasons]
-    parts = _parts(names, rest)
-    if repeated := _repeated(names, rest, parts):
+    glance = rest[:: len(rest) // _EDGE + 1]  # a block that matters shows in this
+    parts = _parts(names, rest) if _parts(names, glance) else {}
+    if parts and (repeated := _repeated(names, rest, parts)):
         return Blocks(repeated, reasons)
     return Blocks(reasons=reasons | _beside(names, rest, words, parts, sample))
 

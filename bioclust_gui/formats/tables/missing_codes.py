@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
+from bioclust_gui.compute.threads import each
 from bioclust_gui.core.arrays import Bools, Floats
 from bioclust_gui.core.errors import Remedy
 from bioclust_gui.core.parameters import NO_CODE
 from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.wording import counted
+from bioclust_gui.formats.chunks import row_parts
 from bioclust_gui.formats.tables import numbers, strings
 from bioclust_gui.formats.tables.numbers import Reading
 from bioclust_gui.formats.tables.parsed_columns import ParsedColumns
@@ -56,7 +58,7 @@ def recognised(name: str, names: Sequence[str], found: ParsedColumns, wanted: Bo
                 unsure[f"{code:.15g}"] = apart
     if unsure:
         codes_seen = " and ".join(unsure)
-        where = some(list(dict.fromkeys(column for each in unsure.values() for column in each)))
+        where = some(list(dict.fromkeys(column for named in unsure.values() for column in named)))
         all_codes = (*(f"{code:.15g}" for code in sure), *unsure)
         raise QuestionError(
             f"In {name}, {codes_seen} lies far from the other values of {where}, as a code for a "
@@ -73,15 +75,20 @@ def recognised(name: str, names: Sequence[str], found: ParsedColumns, wanted: Bo
 
 def _extremes(values: Floats) -> tuple[Floats, Floats]:
     """Each column's. numpy reduces long rows fastest, so several are laid end to end."""
-    rows, width = values.shape
-    fold = max(1, min(rows, 1024 // width))
-    whole = rows - rows % fold
-    folded, rest = values[:whole].reshape(-1, fold * width), values[whole:]
-    low, high = (
-        pick.reduce(np.vstack([pick.reduce(folded).reshape(fold, width), rest]))
-        for pick in (np.fmin, np.fmax)
-    )
-    return low, high
+    width = values.shape[1]
+
+    def of_part(rows: slice) -> list[Floats]:
+        part = values[rows]
+        fold = max(1, min(len(part), 1024 // width))
+        whole = len(part) - len(part) % fold
+        folded, rest = part[:whole].reshape(-1, fold * width), part[whole:]
+        return [
+            pick.reduce(np.vstack([pick.reduce(folded).reshape(fold, width), rest]))
+            for pick in (np.fmin, np.fmax)
+        ]
+
+    lows, highs = zip(*each(of_part, row_parts(len(values), width, 250_000)), strict=True)
+    return np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
 def _stands_apart(column: Floats, code: float) -> bool | None:

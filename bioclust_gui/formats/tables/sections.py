@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bioclust_gui.compute.threads import each
+from bioclust_gui.core.arrays import Bools
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.question import QuestionError
 from bioclust_gui.formats.options import ALL
@@ -50,8 +52,9 @@ def find(records: Records) -> list[Section]:
         )
         header = [] if layout.header is None else records.cells(layout.header)
         titled = layout.header is not None and layout.header > start
-        title = " ".join(filter(None, records.cells(start))) if titled else caption
-        caption = records.text(start) if stop == start + 1 and not top.valued[0, 1:].any() else ""
+        opening = " ".join(filter(None, records.cells(start)))
+        title = opening if titled else caption
+        caption = opening if stop == start + 1 and not top.valued[0, 1:].any() else ""
         if joinable and numeric and _continues(tables[-1], header, title, numeric):
             tables[-1].stop, tables[-1].rows = stop, tables[-1].rows + rows
         elif len(set(header[1:])) > min(1, numeric - 1) and rows > 1 and rows * numeric > 3:
@@ -68,11 +71,15 @@ def _continues(table: Section, header: list[str], title: str, numeric: int) -> b
 
 def _stretches(records: Records) -> list[tuple[int, int]]:
     """The runs of lines that hold anything."""
-    filled = [np.zeros(1, np.bool_)]
-    for block in records.blocks:
-        ends = strings.bounds(block.values)[strings.bounds(block)]
-        filled.append(ends[1:] > ends[:-1])
-    edges = np.flatnonzero(np.diff(np.concatenate([*filled, filled[0]])))
+
+    def filled(block: strings.Lists) -> Bools:
+        ends = strings.bounds(block.values).take(strings.bounds(block))
+        return ends[1:] > ends[:-1]
+
+    outside = np.zeros(1, np.bool_)
+    edges = np.flatnonzero(
+        np.diff(np.concatenate([outside, *each(filled, records.blocks), outside]))
+    )
     return [(start, stop) for start, stop in edges[: 2 * _MOST + 2].reshape(-1, 2).tolist()]
 
 
@@ -105,7 +112,7 @@ def choose(name: str, tables: Sequence[Section], given: Mapping[str, Any]) -> Se
 def offer(table: Table, tables: Sequence[Section], taken: Section | None) -> None:
     if not tables:
         return
-    choices = {str(number): each.label(number) for number, each in enumerate(tables, 1)}
+    choices = {str(number): one.label(number) for number, one in enumerate(tables, 1)}
     number = str(tables.index(taken) + 1) if taken else ALL
     table.offer("table", number, choices | {ALL: "All as one"})
     if taken:

@@ -9,9 +9,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from bioclust_gui.analysis.job import Job, begun
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError, Remedy
-from bioclust_gui.core.parameters import Choice
+from bioclust_gui.core.parameters import AUTO, Choice
 from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.charts.theme import hue_colour, translucent
@@ -42,7 +43,8 @@ def _preview(source: Path | bytes, overrides: Mapping[str, Any]) -> Work[Dataset
     from bioclust_gui.formats.reading import read
 
     small = isinstance(source, bytes) or (source.is_file() and source.stat().st_size < SMALL_FILE)
-    return (yield from read(source, overrides, preview=not small))
+    dataset = yield from read(source, overrides, preview=not small)
+    return (yield from begun(dataset, Job(source, overrides))).dataset
 
 
 class LoadDialog(QDialog):
@@ -144,7 +146,8 @@ class LoadDialog(QDialog):
                 own = tuple(Choice(*pair) for pair in self._choices.get(name, ()))
                 options.append(replace(IMPORTS[name], choices=IMPORTS[name].choices or own))
         self.form.offer(options)
-        self.form.show_values(_with_direction(self.overrides), _with_direction(detected))
+        shown = {"header_row": AUTO, "annotation_rows": AUTO, **detected}  # neither is ever off
+        self.form.show_values(_with_direction(self.overrides), _with_direction(shown))
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, InputError):
