@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.dataset import Dataset, LongTable, RowNote
+from bioclust_gui.core.dataset import Dataset, LongTable
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
@@ -60,6 +61,12 @@ def reshaped(plain: Dataset, table: Table, wanted: str | None, asked: bool) -> W
     if not asked and (len(values) != 1 or len(plain.names) > 4 * _KEYS):
         return None
     yield Progress("Looking for the keys of a long table")
+    original = cells
+    rows = plain.data_rows
+    if rows is not None and len(rows):  # a total has no place in the grid
+        parts = (cells.pick(rows[part]) for part in row_parts(len(rows), cells.width))
+        cells = GridTable((TextGrid(list(parts), cells.width),), cells.names, cells.headers)
+        plain = replace(plain, table=cells, left_out=())
     keys = _keys(plain, values[0], asked) if values else None
     if not keys:
         if not asked:
@@ -94,13 +101,10 @@ def reshaped(plain: Dataset, table: Table, wanted: str | None, asked: bool) -> W
     wide = Table(header, TextGrid(blocks, len(header)), [*table.notes, told], table.doubts)
     wide.detected, wide.sheets = table.detected | {"kind": "long"}, table.sheets
     wide.account, wide.data_type, wide.id_column = [*table.account, told], table.data_type, 0
-    wide.long = LongTable(cells, (first.name, second.name), plain.numeric)
+    wide.long = LongTable(original, (first.name, second.name), plain.numeric)
     wide.measure_only(set(range(len(leading), len(header))))
     wide.about_columns = [
         (name, [""] * len(leading) + facts.to_pylist()) for name, facts in about_columns.items()
-    ]
-    wide.left_out = [
-        RowNote(note.text, np.unique(first.codes[note.rows])) for note in plain.left_out
     ]
     choices = [name for name in plain.numeric if name not in wide.long.keys]
     wide.offer("values", values[0], {name: name for name in choices})

@@ -32,15 +32,16 @@ def from_table(
 ) -> Work[Dataset | None]:
     """The distances, if the table lists pairs. A pair that it does not list never links."""
     grid = table.grid
-    if grid.width > _MOST_COLUMNS or grid.rows < 2:
+    if grid.width > _MOST_COLUMNS or grid.rows - len(grid.summaries) < 2:
         return None
     names = naming.made_distinct(table.header)
     numeric = found.columns[found.numeric].tolist()
     start = int(any(table.names) and not table.names[0] and 0 in numeric)  # after R's row numbers
-    measured = [at for at in numeric if at > start + 1]
-    if not measured:
-        return None
+    start += start in numeric and bool(_meaning(names[start]))  # the value may come first
     ends = start, start + 1
+    measured = [at for at in numeric if at > start + 1 or (at < start and _meaning(names[at]))]
+    if not measured or start + 1 >= grid.width:
+        return None
     paired = _are_named_as_ends(*(naming.words_of(names[at]) for at in ends)) and any(table.names)
     kind = overrides.get("kind")
     column = next((at for at in measured if _meaning(names[at])), measured[0])
@@ -52,7 +53,8 @@ def from_table(
         if not np.isin(second, first).any():
             return None
     yield Progress("Looking for pairs")
-    first, second, texts = _coded(table, ends, np.arange(grid.rows))
+    rows = np.delete(np.arange(grid.rows), grid.summaries)
+    first, second, texts = _coded(table, ends, rows)
     if not (told and (paired or kind in PAIRWISE)) and not _lists_pairs(first, second, bool(told)):
         return None
     if not told and any(table.names) and len(measured) > 3 and not paired:
@@ -61,7 +63,7 @@ def from_table(
         column = roles.find_column([names[at] for at in measured], wanted, name)
         column = measured[column]
         told = kind if kind in PAIRWISE else _meaning(names[column])
-    values = found.values[:, np.searchsorted(found.columns, column)]
+    values = found.values[rows, np.searchsorted(found.columns, column)]
     known = np.isfinite(values)
     first, second, values = first[known], second[known], values[known]
     limits.MATRIX_ROWS.check(name, len(texts))

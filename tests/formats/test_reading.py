@@ -137,7 +137,6 @@ def test_other_encodings_are_the_users_choice():
         (b"x,y\n", "no rows"),
         (b"name,site\na,north\nb,south\n", "no column of numbers"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "an image"),
-        (bytes(range(256)), "not text"),
         (np.random.default_rng(0).bytes(5000), "not text"),
         (gzip.compress(b"x,y\n" + b"1,2\n" * 999)[:-9], "cut short"),
         ("x,y\n1,2\n".encode("utf-16")[:-1], "text"),

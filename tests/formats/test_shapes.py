@@ -34,6 +34,12 @@ def test_the_export_gives_the_original_rows(transpose, labels, tmp_path):
     assert "".join(row[5] for row in rows[1:]) == labels
 
 
+def test_a_total_under_a_long_table(tmp_path):
+    dataset = opened(TEXTS["long"] + "Total,,21\n")
+    assert values(dataset) == values(opened(TEXTS["long"]))
+    assert exported(labelled(dataset), tmp_path / "out.csv")[-1][:4] == ["Total", "", "21", ""]
+
+
 def test_a_saved_analysis_keeps_the_original_rows(tmp_path):
     path, kept = saved(tmp_path, TEXTS["long"]), str(tmp_path / "kept.bioclust")
     first, again = tmp_path / "first.csv", tmp_path / "again.csv"
@@ -71,6 +77,7 @@ def test_a_frame_is_reshaped_only_when_asked(shape, kind):
         "ID1,ID2,Distance\na,b,1\nb,c,2\n",
         "ref,query,ANI,fraction\na,b,99.25,3\nb,a,98.75,4\nb,c,98,5\n",
         "a\ta\t100\t9\na\tb\t99\t8\nb\tc\t98\t7\nb\tc\t70\t2\n",
+        "Distance,ID1,ID2\n1,a,b\n2,b,c\n",
         "a a 0\na b 1\nc b 2\n",
     ],
 )

@@ -44,8 +44,9 @@ def _count(grid: Grid) -> int:
     if all(first) and 2 * plain >= len(first) and not naming.says_trait(label):
         return 0
     numeric, used = column_kinds(grid)
-    if numeric[1:].sum() < 2:
-        return 0
+    if numeric[1:].sum() < 2:  # then only a second header shows
+        heads = numeric.any() and all(first) and not plain and grid.rows > 2
+        return int(heads and bool(first) and naming.says_heading(label) and label.isalpha())
     rows = np.arange(min(grid.rows, _MOST + _BELOW))
     cells = grid.pick(rows, np.arange(len(numeric)))
     values, readings = (each.reshape(len(rows), -1) for each in numbers.parse(cells))
