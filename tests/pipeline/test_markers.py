@@ -50,7 +50,9 @@ def test_cells_get_genes_as_markers_from_their_normalised_counts(make):
     assert np.allclose(found.auc[own], [roc_auc_score(inside, gene) for gene in logs.T], atol=2e-3)
     assert np.allclose(found.detected[own], (counts[inside] > 0).mean(axis=0))
     assert found.fold_change[own, :5] == pytest.approx(np.log2(10), abs=0.5)
-    assert np.allclose(drain(feature_values(prepared, ("column_400", "column_1"))), logs[:, [399, 0]])
+    assert np.allclose(
+        drain(feature_values(prepared, ("column_400", "column_1"))), logs[:, [399, 0]]
+    )
 
 
 def test_a_sample_keeps_small_clusters_whole_and_weighs_the_large():

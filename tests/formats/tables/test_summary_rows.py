@@ -127,7 +127,7 @@ def test_every_row_is_exported(seed, tmp_path):
         row[0] = chance.choice(["Total", "mean", "Max", "sum", "End", row[0]])
     for _ in range(chance.randrange(4)):
         name = chance.choice(["failed well 1", "blank", "Total", "#7", label.format(999)])
-        gap = chance.choice(["", "", "NA", "-", "n.d."])
+        gap = chance.choice(["", "", "NA", "-", "n.a."])
         rows.insert(chance.choice([0, 3, len(rows), len(rows)]), [name, gap, gap, gap])
     if summarised := chance.random() < 0.3:
         rows.append(line("Grand total", POINTS[:count].sum(axis=0)).strip().split(","))
