@@ -44,7 +44,7 @@ def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
     close = {each.k for each in tried if each.bic < best.bic + CLOSE} - {best.k}
     reason = (
         f"k = {best.k} with {best.form} covariance has the best BIC (Schwarz 1978) "
-        f"from 1 to {max(each.k for each in tried)}{_on_sample(problem, best)}."
+        f"among values up to {max(each.k for each in tried)}{_on_sample(problem, best)}."
     )
     if runners_up := sorted(close)[:2]:
         reason += f" Close behind: k = {listed([str(k) for k in runners_up])}."

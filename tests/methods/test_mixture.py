@@ -174,3 +174,12 @@ def test_only_a_mixture_exports_probabilities(tmp_path):
     for method, last in ("mixture", "probability"), ("kmeans", "stability"):
         cluster(points, method=method, k=3).export(tmp_path / "out.csv", details=True)
         assert (tmp_path / "out.csv").read_text().splitlines()[0].endswith(last)
+
+
+@pytest.mark.parametrize("side", [4, 6])
+def test_many_groups_side_by_side_are_counted(side):
+    grid = np.indices((side, side)).reshape(2, -1).T
+    points = np.repeat(grid, 40, axis=0) + np.random.default_rng(0).normal(
+        0, 0.1, (40 * side**2, 2)
+    )
+    assert mixture(points).settings["k"] == side**2

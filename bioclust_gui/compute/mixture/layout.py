@@ -86,7 +86,8 @@ def lay_out(rows: Rows, form: int, size: int, rng: np.random.Generator) -> Work[
     if form < TIED or holds_a_matrix(len(rows), len(columns)):
         return Layout(rows, subspace, drawn, rare, floors, outside)
     # The other directions share one variance, as in probabilistic PCA (Tipping and Bishop 1999).
-    varying, axes = points[np.ix_(rows.order, columns)], min(MOST_AXES, max(len(rows) // 4, 1))
+    axes = min(MOST_AXES, math.isqrt(len(rows)), len(columns) - 1)
+    varying = points[np.ix_(rows.order, columns)]
     found = yield from principal_components(varying, axes)
     assert found.mean is not None
     origin[columns], others = found.mean, len(columns) - axes

@@ -21,7 +21,7 @@ LIMIT = 300
 # Gains in log-likelihood for each row, below which a run has settled.
 ROUGH, FINE = 1e-4, 1e-6
 _SAMPLED = 4096
-_KMEANS_ROUNDS = 10
+_KMEANS_ROUNDS, _MOST_TRIALS = 10, 16  # for a careful start; the trials are for each seed
 _BATCH, _AGREEING = 2, 4  # the search ends once so many starts have found the best
 
 
@@ -72,7 +72,8 @@ def best_start(
     rows: Observations, form: int, k: int, starts: int, limit: int, rng: np.random.Generator
 ) -> Work[Run]:
     """The most likely of some roughly settled runs, which are made a few at a time."""
-    draws = rng.random((starts if k > 1 else 1, k, 2 + int(np.log(k))))
+    usual = 2 + int(np.log(k))  # trials for each seed; many seeds need more to be all well placed
+    draws = rng.random((starts if k > 1 else 1, k, max(usual, min(k // 2, _MOST_TRIALS))))
     runs: dict[int, Run] = {}
     highest = -np.inf  # of the earlier batches, so that threads cannot affect it
 
@@ -81,7 +82,8 @@ def best_start(
             # k-means brings most starts to the same place, so every other one gets little of
             # it. Some is needed in many columns, where a single row says little about its group.
             rounds = min(rows.columns // 8, 3) if at % 2 else _KMEANS_ROUNDS
-            runs[at] = Run(rows, form, partition(rows, form, draws[at], rounds))
+            trials = draws[at, :, :usual].copy() if at % 2 else draws[at]
+            runs[at] = Run(rows, form, partition(rows, form, trials, rounds))
         return at if runs[at].advance(ROUGH, limit, highest) else None
 
     for batch in spans(len(draws), _BATCH):

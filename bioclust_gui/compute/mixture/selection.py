@@ -8,7 +8,7 @@ import numpy as np
 
 from bioclust_gui.compute.centres.rows import Rows
 from bioclust_gui.compute.mixture.layout import Layout, holds_a_matrix, lay_out
-from bioclust_gui.compute.mixture.maximisation import FORMS, FULL, SPHERICAL, TIED
+from bioclust_gui.compute.mixture.maximisation import FORMS, FULL, TIED
 from bioclust_gui.compute.mixture.mixture import Mixture
 from bioclust_gui.compute.mixture.search import LIMIT, best_start, mixture_of
 from bioclust_gui.core.arrays import Floats
@@ -16,6 +16,9 @@ from bioclust_gui.core.work import Progress, Work, silently
 
 SAMPLED = 4800
 PATIENCE = 3  # a form is given up after so many values of k that do not improve on its best
+PROBES = (12, 18, 27, 40, 60, 90)
+_HOPE = 4  # times its recent gain, which a form may lie behind the best
+_PROBED_CELLS = 10_000_000  # rows x columns x k
 _STARTS = 4
 
 
@@ -46,19 +49,54 @@ def select(
     layout = yield from lay_out(rows, min(codes), SAMPLED, np.random.default_rng(seed))
     if min(codes) < TIED and not holds_a_matrix(len(rows), len(layout.floors)):
         codes = [code for code in codes if code < TIED]
-    found: list[Candidate] = []
-    for at, form in enumerate(codes):
-        own: list[Candidate] = []
-        for k in ks:
-            best = min(range(len(own)), key=lambda at: own[at].bic, default=0)
-            needed = len(own) or (found and form > SPHERICAL)
-            if len(own) > best + PATIENCE or (needed and not _enough_rows(layout, form, k)):
-                break
-            progress = Progress(f"Trying {FORMS[form]} covariances, k = {k}", at / len(codes))
-            own.append((yield from silently(_candidate(layout, form, k, seed), progress)))
-        found += own
+    tried: dict[tuple[int, int], Candidate] = {}
+
+    def bic(form: int, k: int) -> Work[float]:
+        if (form, k) not in tried:
+            progress = Progress(f"Trying k = {k}, {FORMS[form]} covariance")
+            tried[form, k] = yield from silently(_candidate(layout, form, k, seed), progress)
+        return tried[form, k].bic
+
+    def best() -> Candidate:
+        return min(tried.values(), key=lambda candidate: candidate.bic)
+
+    def untried(form: int, k: int) -> bool:
+        return k in ks and (form, k) not in tried and _enough_rows(layout, form, k)
+
+    def walk(onward: Sequence[int]) -> Work[None]:
+        """Take all forms up through these values of k, each for as long as it has hope."""
+        curves: dict[int, list[float]] = {form: [] for form in codes}
+        for k in onward:
+            for form, curve in curves.items():
+                if not tried or _enough_rows(layout, form, k):
+                    curve.append((yield from bic(form, k)))
+            lowest, steps = best().bic, k - onward[0] + 1
+            curves = {f: c for f, c in curves.items() if len(c) == steps and _has_hope(c, lowest)}
+
+    yield from walk(ks)
+    # Many groups side by side look like one until there are nearly enough components.
+    for k in PROBES:
+        affordable = k * layout.sample.tiles.size <= _PROBED_CELLS
+        if affordable and k > best().k + PATIENCE and untried(codes[0], k):
+            yield from bic(codes[0], k)
+            if best().k == k:
+                yield from walk(range(max(k * 2 // 3, ks[0]), ks[-1] + 1))
+    # The winner must have beaten its neighbours.
+    while True:
+        form, k = FORMS.index(best().form), best().k
+        near = [other for other in range(k - PATIENCE, k + PATIENCE + 1) if untried(form, other)]
+        if not near:
+            break
+        yield from bic(form, near[0])
     # Forms that coincide, as tied and full do at k = 1, differ by rounding. The simpler one wins.
-    return sorted(found, key=lambda candidate: round(candidate.bic, 4))
+    return sorted(tried.values(), key=lambda candidate: round(candidate.bic, 4))
+
+
+def _has_hope(curve: list[float], best: float) -> bool:
+    """Whether a form still improves, and fast enough to catch up with the best."""
+    if len(curve) <= PATIENCE:
+        return True
+    return _HOPE * (min(curve[:-PATIENCE]) - min(curve)) > min(curve) - best
 
 
 def _enough_rows(layout: Layout, form: int, k: int) -> bool:
