@@ -42,8 +42,8 @@ NEIGHBOURS = Parameter[int](
 )
 USUAL_NEIGHBOURS = 15  # scanpy's
 SWEEP = (0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0)
-_NEARLY = 0.05  # an agreement this close to the best is as good
-_LARGE = 10_000  # rows, beyond which the sweep moves small groups of them as one
+_NEARLY = 0.12  # this close to the best agreement is as good; it did best on simulated groups
+_LARGE = 5_000  # rows, beyond which the sweep moves small groups of them as one
 _FINE = 20.0  # the resolution of those groups
 _TRYING = "Trying resolutions"
 
@@ -189,7 +189,7 @@ def _evidence(problem: Problem, neighbours: int, seed: int) -> Work[ParameterSca
         stable=(low, high) if clear else None,
         reason=reason if agreements.any() else "No resolution gives several sizeable clusters.",
         warning=""
-        if clear
+        if agreements.max() >= AGREEING
         else "The clusters keep changing with the resolution, so their borders may be arbitrary. "
         "Leiden divides even data that have no groups.",
         log_x=True,
