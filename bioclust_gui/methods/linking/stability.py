@@ -132,7 +132,7 @@ def _ranges(tree: "Hierarchy", sizeable: int, rough: bool) -> list[Stable]:
         weights *= (clusters >= _MANY) / 2  # a looser test is weaker evidence
         bands = np.log(np.maximum(clusters, 1)) / math.log(_DRIFT)
         levels = [np.floor(bands), np.rint(bands)]
-    pairs = np.cumsum(tree.parts.prod(axis=1, dtype=np.float64))[lasting]
+    pairs = np.multiply(tree.parts[:, 0], tree.parts[:, 1], dtype=np.float64).cumsum()[lasting]
     worth = np.append(0, np.cumsum(widths[lasting] * weights))
     found = []
     for level in levels:
