@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bioclust_gui.core import VERSION
+from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.metrics import METRICS
@@ -12,12 +13,30 @@ from bioclust_gui.pipeline.settings import method_of
 from bioclust_gui.preparation.settings import WHERE
 
 
+def largest_stray(sizes: Ints, linked: bool) -> int:
+    """The size up to which a cluster is summed up as strays, or 0.
+
+    Linking neighbours leaves single rows over, and twos and threes. These count as strays only
+    beside a cluster over twenty times their size, since a pair matters in a small outbreak.
+    """
+    largest = int(sizes.max(initial=0))
+    return min(max((largest - 1) // 20, 1), 3) if linked and largest > 1 else 0
+
+
+def clusters_and_strays(sizes: Ints, linked: bool) -> str:
+    """Such as "3 clusters and 9 strays", where the strays are counted in rows."""
+    tiny = sizes[sizes <= largest_stray(sizes, linked)]
+    strays = f" and {counted(int(tiny.sum()), 'stray')}" if len(tiny) else ""
+    return counted(len(sizes) - len(tiny), "cluster") + strays
+
+
 def outcome(result: Result) -> str:
     sentences = []
     if result.iterations is not None:
         verdict = "Converged" if result.converged else "Not converged"
         sentences.append(f"{verdict} after {counted(result.iterations, 'iteration')}")
-    sentences.append(counted(result.clusters, "cluster"))
+    linked = method_of(result.settings).connectivity is not None
+    sentences.append(clusters_and_strays(result.sizes, linked))
     for label, fate in ((NOISE, "in no cluster (noise)"), (LEFT_OUT, "left out")):
         if count := int((result.labels == label).sum()):
             sentences.append(f"{counted(count, 'row')} {fate}")

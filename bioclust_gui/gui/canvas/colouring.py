@@ -6,19 +6,18 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.result import NOISE
-from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.gui.charts.legend import MOST_ENTRIES, Key
 from bioclust_gui.gui.charts.marks import CROSS, HUES, Mark, hue_mark
 from bioclust_gui.gui.charts.theme import SEQUENTIAL, Theme, ramp
 from bioclust_gui.gui.state.grouping import Grouping
 from bioclust_gui.pipeline.prepared import Prepared
+from bioclust_gui.pipeline.report import largest_stray
 
 # One table of marks serves every colouring, so that a row needs only one byte.
 HOLLOW = HUES
 PLAIN, STRAY, UNCLUSTERED = 2 * HUES, 2 * HUES + 1, 2 * HUES + 2
 FIRST_LEVEL, LEVELS = 2 * HUES + 3, 64
-LARGEST_STRAY = 3
 MOST_NUMERIC_CATEGORIES = 8
 
 _HUE_MARKS = [hue_mark(hue, hollow) for hollow in (False, True) for hue in range(HUES)]
@@ -52,21 +51,21 @@ def plain(prepared: Prepared) -> Colouring:
 def cluster_code(grouping: Grouping, label: int) -> int:
     if label <= NOISE:
         return UNCLUSTERED
-    stray = grouping.linked and grouping.sizes[label - 1] <= LARGEST_STRAY
+    stray = grouping.sizes[label - 1] <= largest_stray(grouping.sizes, grouping.linked)
     return STRAY if stray else int(grouping.hues[label - 1] % HUES)
 
 
 def by_cluster(prepared: Prepared, grouping: Grouping) -> Colouring:
     sizes = grouping.sizes
-    sizeable = np.flatnonzero(sizes > LARGEST_STRAY * grouping.linked) + 1
+    sizeable = np.flatnonzero(sizes > largest_stray(sizes, grouping.linked)) + 1
     table = np.full(len(sizes) + 2, STRAY, dtype=np.uint8)
     table[sizeable] = grouping.hues[sizeable - 1] % HUES
     table[NOISE], table[-1] = UNCLUSTERED, PLAIN  # the last is reached by LEFT_OUT
     labels = prepared.narrowed(grouping.labels)
     codes = table.take(labels)
     special = []
-    if strays := len(sizes) - len(sizeable):
-        special.append((STRAY, counted(strays, "tiny cluster")))
+    if strays := int(sizes.sum() - sizes[sizeable - 1].sum()):
+        special.append((STRAY, f"Strays ({strays:,})"))
     if noise := np.count_nonzero(labels == NOISE):
         special.append((UNCLUSTERED, f"Noise ({noise:,})"))
     if grouping.border is not None and grouping.border.any():

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from bioclust_gui.analysis.run import inside_of
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.result import NOISE
-from bioclust_gui.core.wording import counted, shared_unit
+from bioclust_gui.core.wording import shared_unit
 from bioclust_gui.gui.canvas.colouring import cluster_code, marks_for
 from bioclust_gui.gui.charts.marks import sprite
 from bioclust_gui.gui.charts.theme import Theme, screen_theme
@@ -26,6 +26,7 @@ from bioclust_gui.gui.widgets.plain import button, heading, plain_label, tip
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
 from bioclust_gui.pipeline.cluster_tables import shapes
 from bioclust_gui.pipeline.markers import markers
+from bioclust_gui.pipeline.report import clusters_and_strays
 
 
 @cache
@@ -114,7 +115,7 @@ class ClusterPanel(QWidget):
         fresh = bool(result or document.previewing)
         self.clusters.setEnabled(fresh)
         self.clusters.viewport().update()
-        count = counted(len(grouping.sizes), "cluster") if grouping else "Clusters"
+        count = clusters_and_strays(grouping.sizes, grouping.linked) if grouping else "Clusters"
         inside = document.recipe and inside_of(document.recipe)
         self.outside.setVisible(bool(inside))
         count += f" inside {inside.paths}" if inside and fresh else ""
