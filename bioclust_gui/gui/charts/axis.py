@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPainter
 
 from bioclust_gui.core.arrays import Floats
+from bioclust_gui.core.wording import distinctive
 from bioclust_gui.gui.charts.labels import Labels, block_labels, column_labels
 from bioclust_gui.gui.charts.marks import pen
 from bioclust_gui.gui.charts.theme import Theme
@@ -51,13 +52,22 @@ class Axis(pg.AxisItem):
         self.setStyle(hideOverlappingLabels=OVERHANG)
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
         self.label.setFont(chart_font(theme))
-        self.names: Sequence[str] = ()  # of the whole numbers, for an axis of categories
+        self.names = ()
         self.blocks: Sequence[tuple[str, int, int]] = ()  # or names with where they start and end
         self.labels: Labels | None = None
         self.whole = False
         self._smallest = SMALLEST_ON_PAPER if theme.on_paper else SMALLEST_ON_SCREEN
         self._ink = theme.ink
         self._tick_room = 46 if side == "bottom" else 20
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Of the whole numbers, for an axis of categories."""
+        return self._names
+
+    @names.setter
+    def names(self, names: Sequence[str]) -> None:
+        self._names, self._short_names = names, distinctive(names)
 
     def set_title(self, title: str) -> None:
         short = title if len(title) <= 60 else f"{title[:36]}…{title[-22:]}"
@@ -69,7 +79,7 @@ class Axis(pg.AxisItem):
         title = self.label.boundingRect().height() * self.label.isVisible()
         if self.names and view.width() >= 1:
             pitch = view.width() / (view.viewRect().width() or 1)
-            self.labels = column_labels(self.names, font, self._smallest, pitch, depth)
+            self.labels = column_labels(self._short_names, font, self._smallest, pitch, depth)
             self.setHeight(TICK + 3 + self.labels.depth + title)
         elif self.blocks and view.height() >= 1:
             names, middles = [name for name, _, _ in self.blocks], self._middles()

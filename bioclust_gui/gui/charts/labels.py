@@ -28,13 +28,13 @@ class Labels:
     note: str = ""  # on those that are not shown
 
 
-def _sized(font: QFont, pixels: int) -> QFont:
+def sized(font: QFont, pixels: int) -> QFont:
     font = QFont(font)
     font.setPixelSize(pixels)
     return font
 
 
-def _widest(font: QFont, texts: Sequence[str]) -> float:
+def widest(font: QFont, texts: Sequence[str]) -> float:
     return max(map(QFontMetricsF(font).horizontalAdvance, texts), default=0)
 
 
@@ -43,10 +43,20 @@ def _within(
 ) -> tuple[QFont, list[str]]:
     """Shrink the texts to that width, and shorten only those that are then still too long."""
     texts = [" ".join(text.split()) for text in texts]
-    while font.pixelSize() > smallest and _widest(font, texts) > room:
-        font = _sized(font, font.pixelSize() - 1)
-    metrics, middle = QFontMetricsF(font), Qt.TextElideMode.ElideMiddle
-    return font, [metrics.elidedText(text, middle, room + 1) for text in texts]
+    while font.pixelSize() > smallest and widest(font, texts) > room:
+        font = sized(font, font.pixelSize() - 1)
+    return font, elided(font, texts, room)
+
+
+def elided(font: QFont, texts: Sequence[str], room: float) -> list[str]:
+    """Texts cut to that width, in whichever place leaves the most of them distinct."""
+    metrics, modes, best = QFontMetricsF(font), Qt.TextElideMode, list[str]()
+    for mode in (modes.ElideMiddle, modes.ElideRight, modes.ElideLeft):
+        cut = [metrics.elidedText(text, mode, room + 1) for text in texts]
+        best = max(best, cut, key=lambda each: len(set(each)))
+        if len(set(best)) == len(set(texts)):
+            break
+    return best
 
 
 def _ordinal(number: int) -> str:
@@ -57,7 +67,7 @@ def _ordinal(number: int) -> str:
 def _wrapped(font: QFont, text: str, room: float) -> list[str]:
     lines: list[str] = []
     for word in text.split():
-        if lines and _widest(font, [f"{lines[-1]} {word}"]) <= room:
+        if lines and widest(font, [f"{lines[-1]} {word}"]) <= room:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
@@ -71,24 +81,24 @@ def column_labels(
 
     With no depth to take, they stay on one level line.
     """
-    level = _sized(font, max(smallest, font.pixelSize() - 2))
-    least = smallest if most_depth else min(_widest(level, names[:200]) + GAP, LEVEL_PITCH)
+    level = sized(font, max(smallest, font.pixelSize() - 2))
+    least = smallest if most_depth else min(widest(level, names[:200]) + GAP, LEVEL_PITCH)
     step = ceil(least / pitch)
     inset = 0 if most_depth else (min(step, len(names)) - 1) // 2  # so that no name juts out
     indices = range(inset, len(names) - inset, step)
     shown, room = [names[at] for at in indices], step * pitch - GAP
     note = f"Every {_ordinal(step)} of {len(names):,} columns is labelled." * (step > 1)
-    if _widest(level, shown) <= room or most_depth <= room:
+    if widest(level, shown) <= room or most_depth <= room:
         font, texts = _within(font, shown, room, smallest)
         return Labels(indices, texts, font, QFontMetricsF(font).height(), note=note)
     wrapped = [_wrapped(level, text, room) for text in shown]
     lines = max(map(len, wrapped))
-    if lines <= MOST_LINES and all(_widest(level, each) <= room for each in wrapped):
+    if lines <= MOST_LINES and all(widest(level, each) <= room for each in wrapped):
         texts = ["\n".join(each) for each in wrapped]
         return Labels(indices, texts, level, lines * QFontMetricsF(level).height(), note=note)
-    font = _sized(font, max(smallest, min(font.pixelSize(), int(step * pitch))))
+    font = sized(font, max(smallest, min(font.pixelSize(), int(step * pitch))))
     font, texts = _within(font, shown, most_depth, smallest)
-    return Labels(indices, texts, font, _widest(font, texts), turned=True, note=note)
+    return Labels(indices, texts, font, widest(font, texts), turned=True, note=note)
 
 
 def block_labels(
@@ -112,9 +122,9 @@ def block_labels(
         shift = float(np.abs(places - middles[indices]).max())
         if shift < size and size * len(indices) <= length:
             break
-    font, texts = _within(_sized(font, size), [names[at] for at in indices], most_depth, smallest)
+    font, texts = _within(sized(font, size), [names[at] for at in indices], most_depth, smallest)
     leader = LEADER + min(shift, most_depth / 4)
-    depth = _widest(font, texts) + leader
+    depth = widest(font, texts) + leader
     return Labels(indices, texts, font, depth, places=places.tolist(), leader=leader, note=note)
 
 

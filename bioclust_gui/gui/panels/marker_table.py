@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from bioclust_gui.core.result import Result
+from bioclust_gui.core.wording import distinctive
 from bioclust_gui.gui.widgets.plain import tip
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
 from bioclust_gui.pipeline.markers import NO_P_VALUES, Markers
@@ -42,6 +43,7 @@ class MarkerTable(Table):
         telling = np.nan_to_num(np.abs(auc - 0.5) if folds is None else auc)
         order = np.lexsort((-difference, -telling))
         centre = _centre(prepared, result, label) if folds is None else {}
+        short = distinctive(found.features)
         title = (
             "log2 FC"
             if folds is not None
@@ -55,7 +57,7 @@ class MarkerTable(Table):
             name = found.features[feature]
             if role == Role.DisplayRole:
                 value = centre.get(name, "") if folds is None else f"{folds[feature]:+.1f}"
-                return (name, value, f"{auc[feature]:.2f}".replace("nan", ""))[column]
+                return (short[feature], value, f"{auc[feature]:.2f}".replace("nan", ""))[column]
             if role == Role.ToolTipRole:
                 return tip(
                     f"{name}: {difference[feature]:+.3g} from the mean of the rest. Detected in "
