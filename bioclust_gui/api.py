@@ -17,6 +17,7 @@ from bioclust_gui.core.work import drain
 from bioclust_gui.pipeline import report
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
+from bioclust_gui.pipeline.trees import tree_of
 
 FilePath = str | os.PathLike[str]
 
@@ -88,6 +89,12 @@ class Clustering:
             cluster_silhouette=self._by_number(scores.cluster_silhouette, np.nan),
             cluster_jaccard=self._by_number(scores.cluster_jaccard, np.nan),
         )
+
+    @cached_property
+    def tree(self) -> Floats | None:
+        """The hierarchy over the clustered rows as scipy's `linkage` gives it, if there is one."""
+        tree = drain(tree_of(self._prepared, self._result))
+        return None if tree is None else tree.copy()
 
     @property
     def methods(self) -> str:

@@ -22,6 +22,7 @@ from bioclust_gui.pipeline.settings import (
     IMPORTS,
     PARAMETERS,
     cut_off,
+    method_of,
     recipe_for,
     refuse_unused,
     separate,
@@ -133,6 +134,10 @@ def settled(analysis: Analysis, job: Job) -> Work[dict[str, Any]]:
     earlier = {} if "method" in given else run.result.recipe if run else analysis.settings
     if given.get("where") and earlier.get("where"):
         given["where"] = WHERE.check(earlier["where"]) + WHERE.check(given["where"])
+    if run and earlier:  # such as a tree's k, when a cut-off is given
+        own = method_of(run.result.recipe).parameters
+        void = {each.name for each in own if given.keys() & set(each.depends_on)}
+        earlier = {name: value for name, value in earlier.items() if name not in void}
     if job.centres_file:
         from bioclust_gui.formats.centres import read_centres
 

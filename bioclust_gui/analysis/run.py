@@ -67,7 +67,8 @@ class Run:
     @property
     def title(self) -> str:
         settings, method = self.result.settings, method_of(self.result.settings)
-        title = f"{method.label}, {method.main.symbol} {settings[method.main]:g}"
+        varied = method.varied(settings)
+        title = f"{method.label}, {varied.symbol} {settings[varied]:g}"
         if self.applied:
             title = f"As in {self.applied}"
         if filters := len(self.result.recipe.given(WHERE) or ()) - bool(self.inside):

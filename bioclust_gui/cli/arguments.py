@@ -74,6 +74,7 @@ def _declare_outputs(parser: _Parser) -> None:
         ("--markers", "The features that set each cluster apart, as a table."),
         ("--summary", "Each cluster's size, and its area and density in space, as a table."),
         ("--pairs", "Every linked pair and its distance, as a table."),
+        ("--tree", "The tree of hierarchical or threshold clustering, as Newick."),
         ("--representatives", "One sequence for each cluster, as FASTA."),
     ):
         add(option, type=Path, metavar="FILE", help=text)

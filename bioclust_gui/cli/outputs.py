@@ -14,7 +14,7 @@ from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.atomic import check_target, replacing
-from bioclust_gui.pipeline import cluster_tables, links, report
+from bioclust_gui.pipeline import cluster_tables, links, report, trees
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 from bioclust_gui.pipeline.settings import method_of
@@ -29,6 +29,7 @@ ENDINGS = {
     "markers": TABLES,
     "summary": TABLES,
     "pairs": TABLES[:2],
+    "tree": (),
     "representatives": (),
 }
 
@@ -67,6 +68,11 @@ def write_outputs(
     result, prepared = run.result, prepared if run is analysis.run else None
     if request.pairs and not method_of(result.settings).connectivity:
         raise InputError("--pairs needs a method that links neighbours, such as threshold.")
+    if request.tree and not method_of(result.settings).tree:
+        raise InputError("--tree needs a method that builds one: hierarchical or threshold.")
+    if request.tree:
+        prepared = prepared or (yield from run.prepared())
+        yield from trees.export_tree(prepared, result, request.tree)
     wanted = request.details or request.figure or request.pairs or request.representatives
     if wanted or request.markers or request.summary or result.warning is None:
         prepared = prepared or (yield from run.prepared())

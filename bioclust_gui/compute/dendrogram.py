@@ -29,11 +29,22 @@ def from_merges(order: Ints, ends: Ints, heights: Floats) -> Floats:
 
 def leaf_order(tree: Floats) -> Ints:
     """The rows from left to right, with each node's first child on the left."""
+    return _laid_out(tree)[0]
+
+
+def merged_rows(tree: Floats) -> Ints:
+    """For each merge, a row from either side."""
+    order, starts = _laid_out(tree)
+    return order[starts[tree[:, :2].astype(np.int64)]]
+
+
+def _laid_out(tree: Floats) -> tuple[Ints, Ints]:
+    """The order of the leaves, and where each node starts in it."""
     rows = len(tree) + 1
     starts, order = np.zeros(2 * rows - 1, np.int64), np.empty(rows, np.int64)
     _find_starts(read_only(tree), starts)
     order[starts[:rows]] = np.arange(rows)
-    return order
+    return order, starts
 
 
 def ordered(tree: Floats, scores: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A setting is declared once; its form field, option, check and saved form all follow from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Final, Generic, Literal, TypeVar
 
 import numpy as np
@@ -36,7 +36,8 @@ class Parameter(Generic[T]):
     minimum: float = 0
     advanced: bool = False
     symbol: str = ""  # what stands before its value in a run's title
-    depends_on: tuple[str, ...] = ()  # settings that make a value of this one void when they change
+    # Settings that make a value of this one void when they change.
+    depends_on: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def option(self) -> str:

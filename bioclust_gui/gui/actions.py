@@ -97,6 +97,9 @@ def entries(
             document.current and document.ready and document.method and document.method.connectivity
         )
 
+    def with_tree() -> object:
+        return document.current and document.ready and document.method and document.method.tree
+
     def recording() -> object:
         return playback.recording
 
@@ -226,6 +229,7 @@ def entries(
             Entry("Mar&kers…", exporting.choose_markers, with_centres),
             Entry("&Centres…", exporting.choose_centres, with_centres),
             Entry("&Linked pairs…", exporting.choose_pairs, linked),
+            Entry("Tree as &Newick…", exporting.choose_tree, with_tree),
             Entry("&Representative sequences…", exporting.choose_representatives, with_sequences),
             None,
             Entry("&Figure…", picturing.choose_figure, figure, "Ctrl+Shift+E"),

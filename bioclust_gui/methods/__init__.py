@@ -3,6 +3,7 @@
 from bioclust_gui.methods import (
     dbscan,
     hdbscan,
+    hierarchical,
     kmeans,
     kmedians,
     kmedoids,
@@ -23,5 +24,6 @@ METHODS = {
         mixture.METHOD,
         hdbscan.METHOD,
         leiden.METHOD,
+        hierarchical.METHOD,
     )
 }

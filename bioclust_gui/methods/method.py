@@ -83,6 +83,11 @@ class Method:
     def parameters(self) -> tuple[Parameter[Any], ...]:
         return self.main, *self.others
 
+    def varied(self, recipe: Recipe) -> Parameter[Any]:
+        """The one that the scan varies. A cut-off that is given takes the main one's place."""
+        given = self.cut_off and recipe.given(self.cut_off) is not None
+        return self.cut_off if self.cut_off and given else self.main
+
     @cached_property
     def setting_names(self) -> frozenset[str]:
         return frozenset(parameter.name for parameter in self.parameters)

@@ -136,7 +136,8 @@ def recipe_for(dataset: Dataset, given: Mapping[str, Any]) -> Recipe:
     method = _method(dataset, given)
     asked = method.metric or _checked_metric(given.get("metric"))
     if asked == AUTO:
-        asked = _usual_metric(dataset, given, method.cut_off is not None)
+        ward = "linkage" in method.setting_names and str(given.get("linkage")).lower() == "ward"
+        asked = _usual_metric(dataset, given, method.cut_off is not None and not ward)
     metric = metric_of(asked, dataset)
     typed = {"data_type": _type_name(dataset, given)} if dataset.kind == "table" else {}
     parameters = (*method.parameters, *metric.parameters, WHERE)

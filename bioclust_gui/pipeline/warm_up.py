@@ -6,9 +6,11 @@ from importlib import import_module
 import numpy as np
 
 from bioclust_gui.core.parameters import AUTO
+from bioclust_gui.core.space import Coordinates
 from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
+from bioclust_gui.metrics.measurements import space_of
 from bioclust_gui.pipeline.markers import markers
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
@@ -45,12 +47,17 @@ def _cluster(data: bytes, method: str) -> None:
 
 def warm_up() -> None:
     """Run each method on a little data, which leaves its compiled kernels in the cache."""
+    from bioclust_gui.compute.dendrogram import leaf_order, ordered
+    from bioclust_gui.compute.linkage import linkage
+
     random = np.random.default_rng(0)
     for method in METHODS:
         for rows, columns in ((300, 2), (3000, 2), (3000, 20)):
             points = random.normal(9, 1, (rows, columns)) + 9 * random.integers(3, size=(rows, 1))
             points[1, 0] = np.nan
             _cluster("\n".join(",".join(map(str, row)) for row in points.tolist()).encode(), method)
+    space = space_of(Coordinates(random.normal(size=(600, 2)), "euclidean"))
+    leaf_order(ordered(drain(linkage(space, "average")), np.zeros(space.rows)))
     letters = random.choice(list("ACGT"), (20, 100))
     _cluster("".join(f">{at}\n{''.join(row)}\n" for at, row in enumerate(letters)).encode(), AUTO)
 

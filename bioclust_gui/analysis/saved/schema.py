@@ -16,6 +16,7 @@ from bioclust_gui.core.dataset import FileIdentity, RowNote
 from bioclust_gui.core.filters import Comparison
 from bioclust_gui.core.result import Result, Scores
 from bioclust_gui.core.rows import RowSet
+from bioclust_gui.methods.hierarchical_model import Branches
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Components, Medoids
@@ -92,6 +93,7 @@ RECORDS = (
     _record("link_rule", Rule, "cut_off inclusive min_samples min_size keeps_strays"),
     _record("dense_regions", DenseRegions, "min_samples limits"),
     _record("neighbour_vote", NeighbourVote, "voters"),
+    _record("branches", Branches, "linkage cut_off"),
     # Preparation
     _record("preprocessor", Preprocessor, "columns steps"),
     _record("drop_incomplete", DropIncomplete, "most"),

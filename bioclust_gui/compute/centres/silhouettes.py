@@ -143,6 +143,8 @@ def _sum_by_cluster(distances: np.ndarray, labels: Ints, sums: np.ndarray) -> No
 def mean_silhouette(distances: np.ndarray, labels: Ints) -> float:
     """From a matrix at hand, for comparing many clusterings of the same few rows."""
     sizes = np.bincount(labels)
+    if np.count_nonzero(sizes) < 2:
+        return 0.0
     sums = np.zeros((len(sizes), len(labels)), distances.dtype)
     _sum_by_cluster(distances, labels, sums)
     own = labels, np.arange(len(labels))

@@ -160,6 +160,8 @@ class Pointer(QObject):
         scene, document = self._scatter.shown, self._document
         if not scene or not scene.plane.stretch or not document.recipe or not document.ready:
             return None
+        if not document.method or not document.method.connectivity:  # a tree's height is no radius
+            return None
         distance = cut_off(document.current.settings if document.current else document.recipe)
         if distance is None or document.recipe["metric"] not in ("euclidean", "manhattan"):
             return None

@@ -25,7 +25,7 @@ from bioclust_gui.gui.dialogs.texts import ask
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.gui.widgets.plain import tip
-from bioclust_gui.pipeline import cluster_tables, links, report
+from bioclust_gui.pipeline import cluster_tables, links, report, trees
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 
@@ -165,6 +165,9 @@ class Exporting:
         if document.ready and document.current:
             work = links.count_pairs(document.ready, document.current)
             document.worker.submit("pairs", work, counted_pairs)
+
+    def choose_tree(self) -> None:
+        self._ask("tree", {"nwk": "Newick tree"}, trees.export_tree)
 
     def choose_representatives(self) -> None:
         self._ask("representatives", {"fasta": "FASTA"}, links.export_representatives)

@@ -47,10 +47,11 @@ class CutOffBar(QWidget):
 
     def _follow(self) -> None:
         document = self._document
-        parameter = document.method and document.method.cut_off
-        self.setVisible(bool(parameter))
-        if not parameter:
+        method = document.method
+        self.setVisible(bool(method and method.cut_off))
+        if not method or not method.cut_off or not document.recipe:
             return
+        parameter = method.varied(document.recipe)
         scale, value = self._scale(), self._scanner.value
         self.name.setText(parameter.label)
         self.value.setText("" if value is None else f"{value:.4g}")

@@ -195,11 +195,9 @@ class Document(QObject):
 
     def adjust(self, setting: str, value: Any) -> None:
         """Change a value that is on show. A cut-off stays in the units it was shown in."""
-        units = (
-            shown_units(self.ready.settings)
-            if self.ready and self.method and self.method.cut_off
-            else {}
-        )
+        cut_off = self.method and self.method.cut_off
+        is_distance = cut_off and setting == cut_off.name
+        units = shown_units(self.ready.settings) if self.ready and is_distance else {}
         self.change(**units, **{setting: value})
 
     def preview(self, setting: str, value: float, labels: Ints) -> None:

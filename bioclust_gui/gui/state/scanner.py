@@ -41,7 +41,8 @@ class Scanner(QObject):
         others = None
         if document.recipe and document.method:
             names = ["method", *(parameter.name for parameter in document.method.others)]
-            others = [document.recipe[name] for name in names]
+            varied = document.method.varied(document.recipe).name
+            others = [name == varied or [document.recipe[name]] for name in names]
         if self._inputs.differs(document.ready and document.ready.problem, others):
             document.worker.cancel("guide")
             self.guide, self.trouble, self._asked = None, "", False
