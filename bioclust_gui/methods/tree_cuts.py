@@ -82,7 +82,7 @@ def _cuts(problem: Problem, how: str) -> Work[Cuts]:
     places = np.arange(len(heights), dtype=np.float64)
     work = arrange(space.rows, merged_rows(tree)[: len(heights)], places)
     merges = yield from silently(work, Progress("Working out every cut"))
-    failed = [] if space.failed is None or space.failed.all() else space.failed
+    failed = np.zeros(0) if space.failed is None or space.failed.all() else space.failed
     return Cuts(tree, heights, merges, np.flatnonzero(failed))
 
 

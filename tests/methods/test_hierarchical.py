@@ -162,7 +162,9 @@ def test_a_saved_tree_labels_new_rows_and_is_cut_again(how, tmp_path):
 
 
 def test_a_new_sequence_above_the_cut_joins_nothing(tmp_path):
-    cluster(fasta(tmp_path, OUTBREAKS), linkage="average", threshold=5).save(tmp_path / "a.bioclust")
+    cluster(fasta(tmp_path, OUTBREAKS), linkage="average", threshold=5).save(
+        tmp_path / "a.bioclust"
+    )
     new = {"near": mutated(*range(10, 32)), "far": mutated(*range(40, 60))}
     result = cluster(fasta(tmp_path, new, "new.fasta"), apply=tmp_path / "a.bioclust")
     assert result.labels.tolist() == [2, 0]
