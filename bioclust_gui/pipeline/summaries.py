@@ -12,7 +12,6 @@ from bioclust_gui.pipeline.axes import principal_axis
 from bioclust_gui.pipeline.prepared import Prepared
 
 SUMMARISING = Progress("Summarising the clusters")
-MOST_PROFILES = 12
 MOST_BANDS = 600
 MOST_TABULATED = 100
 
@@ -32,25 +31,6 @@ def _display_scale(prepared: Prepared) -> tuple[Floats | float, Floats | float, 
     if prepared.problem.unit == 1 and np.abs(mean).mean() < spread.mean() / 2:
         return 0.0, 1.0, "value"  # such as log ratios, where zero has a meaning
     return mean, np.where(spread > 0, spread, 1), "z-score"
-
-
-@dataclass(frozen=True, eq=False)
-class Profiles:
-    means: Floats  # of the largest clusters, or of the one selection
-    spreads: Floats
-    title: str
-
-
-def profiles(prepared: Prepared, groups: Ints, count: int) -> Work[Profiles]:
-    """Mean and standard deviation across the columns, for groups 1 to count of the input rows."""
-    yield SUMMARISING
-    groups = prepared.narrowed(groups)
-    means, spreads = _moments(prepared, np.where(groups <= count, groups - 1, -1).clip(-1), count)
-    if prepared.settings["scale"] == "none":
-        transform, unit = prepared.settings["transform"], prepared.problem.unit
-        title = "value" if transform == "none" else f"{transform} value"
-        return Profiles(means, spreads, title if unit == 1 else f"value (× {unit:.3g})")
-    return Profiles(means, spreads, "z-score")
 
 
 @dataclass(frozen=True, eq=False)

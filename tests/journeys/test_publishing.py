@@ -51,7 +51,8 @@ def test_one_selection_links_all_views(user):
     assert inside.sum() > 70
     assert np.array_equal(user.document.selection, inside)
     assert np.array_equal(user.scene.selected, inside)
-    assert np.allclose(user.tab("profiles").selected.means[0], points[inside].mean(axis=0))
+    chosen = user.tab("profiles").selected
+    assert np.allclose(chosen.means[chosen.sizes.argmax()], points[inside].mean(axis=0))
     assert len(user.tab("heat_map").marked) == inside.sum()
     rows = user.tab("rows")
     rows.filter.pick("selected")
@@ -131,7 +132,9 @@ def test_every_plot_exports_and_copies(user, qapp, tab):
     user.wait()
     assert (user.folder / "plot.pdf").read_bytes().startswith(b"%PDF")
     words = "".join(ElementTree.parse(user.folder / "plot.svg").getroot().itertext())
-    assert any(title in words for title in ("Steps taken", "Number of clusters", "Column"))
+    assert any(
+        title in words for title in ("Steps taken", "Number of clusters", "Column", "Each cluster")
+    )
     user.press("Copy the tab's plot" if view in user.window.tabs.views else "Copy figure")
     assert qapp.clipboard().image().width() == 2008
 

@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from bioclust_gui.core.work import drain
 from bioclust_gui.pipeline import summaries
 from bioclust_gui.pipeline.axes import plane_for
+from bioclust_gui.pipeline.profiles import profiles
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +39,10 @@ def test_cross_table(job):
 def test_profiles(job):
     frame, result, prepared = job
     values, members = frame[list("abcd")][1:], result.labels[1:] == 2
-    found = drain(summaries.profiles(prepared, result.labels, 3))
+    found = drain(profiles(prepared, result.labels, 3))
     assert np.allclose(found.means[1], values[members].mean())
-    assert np.allclose(found.spreads[1], values[members].std(ddof=0))
+    assert len(found.traces[1]) == 150
+    assert set(map(tuple, found.traces[1])) <= set(map(tuple, values[members].to_numpy()))
 
 
 def test_heat_map_groups_every_clustered_row(job):

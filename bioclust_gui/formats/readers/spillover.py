@@ -32,8 +32,10 @@ def compensation_of(
     if any(detector.lower().startswith(("comp-", "fjcomp-")) for detector in detectors):
         return None
     try:
-        channels = [places[field] for field in fields[:count]]
         matrix = np.array(fields[count:], np.float64).reshape(count, count)
+        if np.array_equal(matrix, np.eye(count)):
+            return None
+        channels = [places[field] for field in fields[:count]]
         inverse = np.linalg.inv(matrix).astype(np.float64)
         if not np.isfinite(inverse).all() or len(set(channels)) < count:
             raise ValueError(text)
@@ -44,4 +46,4 @@ def compensation_of(
             setting="compensation",
             remedy=Remedy("Open it uncompensated", {"compensation": False}),
         ) from error
-    return None if np.array_equal(matrix, np.eye(count)) else Compensation(channels, inverse)
+    return Compensation(channels, inverse)

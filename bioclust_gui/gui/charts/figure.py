@@ -1,7 +1,7 @@
 """Plots on paper: PNG, SVG, PDF and the clipboard."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ class Figure(ChartRow):
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setFixedSize(paper.pixels(LAYOUT_DPI))
-        self.show_charts(build(PAPER), PAPER)
+        self.show_charts(build(replace(PAPER, width=self.width())), PAPER)
         self.show()
         scrap = QImage(1, 1, QImage.Format.Format_RGB32)
         for _ in range(4):  # axes learn their room by drawing, and captions then take theirs

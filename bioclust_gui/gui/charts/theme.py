@@ -24,6 +24,7 @@ class Theme:
     faint: str  # rows without a cluster
     accent: str
     on_paper: bool = False
+    width: int = 800  # the pixels across that a figure can count on
 
 
 LIGHT = Theme("#ffffff", "#1c2128", "#5c6570", "#aab1ba", "#c2185b")

@@ -164,6 +164,10 @@ class ClusterPanel(QWidget):
         self.clusters.fit_columns(("", f"{total:,}"), stretch_first=True)
         self.clusters.fit_height(8 if document.dataset and document.dataset.kind == "table" else 18)
 
+    def _tell(self, lines: list[str]) -> None:
+        self.about.setText("\n".join(lines))
+        self.about.setVisible(bool(lines))
+
     def _describe(self) -> None:
         document, label = self._document, self.label
         result, prepared = document.current, document.ready
@@ -176,7 +180,7 @@ class ClusterPanel(QWidget):
         self.markers.setVisible(shown and bool(result and result.centres is not None))
         if not shown or not result or not document.grouping:
             idle = not document.grouping and not document.running
-            self.about.setText("Press Run to find them." if idle else "")
+            self._tell(["Press Run to find them."] * idle)
             return
         lines = []
         if result.medoids is not None:
@@ -192,14 +196,14 @@ class ClusterPanel(QWidget):
             )
             self.about.setToolTip(tip(" ".join(scores.remarks)))
         self.subject.setText(document.grouping.title(label) if lines or result.columns else "")
-        self.about.setText("\n".join(lines))
+        self._tell(lines)
         if result.centres is None or not prepared:
             return
 
         def measured(found: Mapping[str, Floats]) -> None:
             if found:
                 extent = _extent(found, label, shared_unit(prepared.columns))
-                self.about.setText("\n".join([extent, *lines]))
+                self._tell([extent, *lines])
 
         document.worker.submit("shapes", shapes(prepared, result), measured)
         show = partial(self.markers.list, prepared, result, label)

@@ -23,6 +23,10 @@ def figure(value: float, scale: float = 0) -> str:
 
 def _centre(prepared: Prepared, result: Result, label: int) -> dict[str, str]:
     assert result.centres is not None and prepared.units and prepared.problem.points is not None
+    if result.settings["scale"] == "rows":
+        return dict(
+            zip(result.columns, map("{:+.2f}".format, result.centres[label - 1]), strict=True)
+        )
     scales = np.abs(prepared.units.restored(prepared.problem.points[:100])).max(axis=0)
     return dict(zip(result.columns, map(figure, result.centres[label - 1], scales), strict=True))
 
