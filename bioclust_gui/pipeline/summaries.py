@@ -8,6 +8,7 @@ from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.methods.agreement import adjusted_rand_index
 from bioclust_gui.pipeline.axes import principal_axis
 from bioclust_gui.pipeline.prepared import Prepared
 
@@ -73,18 +74,6 @@ class CrossTable:
     agreement: float  # the adjusted Rand index
     compared: int
     complete: bool
-
-
-def adjusted_rand_index(first: Ints, second: Ints) -> float:
-    def pairs(codes: Ints) -> float:
-        counts = np.unique(codes, return_counts=True)[1].astype(float)
-        return float(counts @ (counts - 1)) / 2
-
-    both = pairs(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)
-    one, other = pairs(first), pairs(second)
-    chance = one * other / max(len(first) * (len(first) - 1) / 2, 1)
-    best = (one + other) / 2
-    return 1.0 if best == chance else (both - chance) / (best - chance)
 
 
 def categorical(dataset: Dataset) -> list[str]:
