@@ -35,7 +35,7 @@ def test_channels_of_different_widths():
 def test_mass_cytometry_bookkeeping_and_a_matrix_for_other_channels():
     channels = [(name, 64, 1) for name in ("Event_length", "Nd142Di", "Residual")]
     data = np.array([20, 0.1, 3], ">f8").tobytes()
-    file = fcs(data, channels, 1, DATATYPE="D", SPILLOVER="1,a,1")
+    file = fcs(data, channels, 1, DATATYPE="D", SPILLOVER="1,a,2")
     dataset = opened(file, **refusal(file).remedy.changes)
     assert (dataset.features, column(dataset, "Nd142Di")) == (("Nd142Di",), ["0.1"])
     assert not dataset.compensated
