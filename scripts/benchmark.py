@@ -13,6 +13,7 @@ from environment import ROOT, prepared
 PARTS = (
     "kmeans",
     "quality",
+    "automatic",
     "mixture",
     "threshold",
     "graphs",

@@ -7,6 +7,7 @@ import numpy as np
 
 from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.dataset import Dataset, RowNote
+from bioclust_gui.core.errors import Remedy
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.shapes import Shapes
 
@@ -52,6 +53,7 @@ class Result:
     reason: str = ""
     remarks: tuple[str, ...] = ()
     warning: str | None = ""  # None until the data have been examined for clusters at all
+    remedy: Remedy | None = None  # for the warning; it is not saved
     afterwards: tuple[str, ...] = ()  # what was then done to the clusters, as sentences
     row_notes: tuple[RowNote, ...] = ()
     numbers: Ints | None = None  # None if they are the labels

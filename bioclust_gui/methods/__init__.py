@@ -1,6 +1,7 @@
 """The clustering methods. A new one is a file that declares a METHOD, and an entry here."""
 
 from bioclust_gui.methods import (
+    automatic,
     dbscan,
     hdbscan,
     hierarchical,
@@ -10,12 +11,14 @@ from bioclust_gui.methods import (
     leiden,
     mixture,
     threshold,
+    valleys,
 )
 
 # When no method is named, the first one that suits the data and the settings is used.
 METHODS = {
     method.name: method
     for method in (
+        automatic.METHOD,
         kmeans.METHOD,
         threshold.METHOD,
         dbscan.METHOD,
@@ -25,5 +28,6 @@ METHODS = {
         hdbscan.METHOD,
         leiden.METHOD,
         hierarchical.METHOD,
+        valleys.METHOD,
     )
 }

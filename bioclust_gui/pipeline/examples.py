@@ -112,27 +112,27 @@ EXAMPLES = (
     Example(
         "Penguins",
         "Four body measurements. Run, then see on the Compare tab how clusters match species.",
-        {"k": 3},
+        {"method": "kmeans", "k": 3},
         _shipped("penguins.csv"),
         "Data: Gorman, Williams and Fraser 2014, Palmer Station LTER; Horst, Hill and Gorman 2020.",
     ),
     Example(
         "Iris",
         "One species stands apart; the other two overlap, and k-means must cut between them.",
-        {"k": 3},
+        {"method": "kmeans", "k": 3},
         _shipped("iris.csv"),
         "Data: Anderson 1935; Fisher 1936.",
     ),
     Example(
         "Two clumps",
         "Press Run and watch each centre settle in the middle of a clump.",
-        {"k": 2, "init": "random"},
+        {"method": "kmeans", "k": 2, "init": "random"},
         _two_clumps,
     ),
     Example(
         "Uniform points",
         "There are no clusters here, yet k-means finds three. Each new random start may differ.",
-        {"k": 3, "init": "random", "refine": False},
+        {"method": "kmeans", "k": 3, "init": "random", "refine": False},
         lambda random: _xy(random.random((1000, 2))),
     ),
     Example(
@@ -149,14 +149,14 @@ EXAMPLES = (
     ),
     Example(
         "Irregular shapes",
-        "DBSCAN follows the two crescents. k-means with k = 2 cuts straight across them.",
-        {"method": "dbscan", "eps": 0.12, "min_samples": 6},
+        "Run, and Automatic follows the two crescents. The Choose tab shows how k-means fails.",
+        {"method": "auto"},
         _shapes,
     ),
     Example(
         "Simulated time course",
         "Genes are grouped by the shape of their response. Run, then see Profiles and Heat map.",
-        {"scale": "rows"},
+        {"method": "kmeans", "scale": "rows"},
         _time_course,
     ),
     Example(
@@ -168,7 +168,7 @@ EXAMPLES = (
     Example(
         "A million rows",
         "Every row is drawn, in every frame. Scroll to zoom while it plays.",
-        {"k": 12, "init": "random"},
+        {"method": "kmeans", "k": 12, "init": "random"},
         _million,
     ),
 )

@@ -11,6 +11,7 @@ from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
 from bioclust_gui.core.wording import counted, listed
 from bioclust_gui.core.work import Progress, Work, silently
+from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.centre_settings import CENTRES
 from bioclust_gui.methods.models import Model
 from bioclust_gui.pipeline.prepared import Prepared
@@ -88,11 +89,15 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tup
     labels, sizes, origins, centres = number(
         solution.labels, solution.clusters, solution.model.centres, problem.points
     )
+    own = method.setting_names
+    method = METHODS[solution.resolved.get("method", method.name)]
+    shared = Recipe({name: value for name, value in recipe.items() if name not in own})
+    asked = recipe if method is method_of(recipe) else shared
     model, border = solution.model.reordered(origins), solution.border
     result = Result(
         dataset=prepared.dataset,
         recipe=recipe,
-        settings=recipe.replace(**prepared.settings).replace(**solution.resolved),
+        settings=asked.replace(**prepared.settings).replace(**solution.resolved),
         labels=prepared.widened(labels, LEFT_OUT),
         sizes=sizes,
         columns=prepared.columns,
@@ -107,7 +112,7 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tup
         preparation=prepared.account,
         reason=solution.reason,
         remarks=solution.remarks,
-        warning=solution.warning,
+        warning=None if method_of(recipe).iteration else solution.warning,
         row_notes=prepared.notes_with(solution.row_notes),
         colours=origins if method.iteration else None,
     )
@@ -119,14 +124,19 @@ def scan(prepared: Prepared, recipe: Recipe) -> Work[ParameterScan]:
 
 
 def with_warning(prepared: Prepared, result: Result) -> Work[Result]:
-    """The result with any doubt that there are clusters, which a typed k did not need to ask."""
+    """The result with any doubt about its clusters or its method, which the run did not ask."""
     if result.warning is not None:
         return result
+    from bioclust_gui.methods.second_opinion import second_opinion
+
+    progress, labels = Progress("Examining the data"), prepared.narrowed(result.labels)
     try:
-        found = yield from silently(scan(prepared, result.recipe), Progress("Examining the data"))
+        own = (yield from silently(scan(prepared, result.recipe), progress)).warning
     except InputError:  # the range to try is at fault, and this run did not use it
-        return replace(result, warning="")
-    return replace(result, warning=found.warning)
+        own = ""
+    opinion = second_opinion(prepared.problem, result.settings, labels, own)
+    warning, remedy = yield from silently(opinion, progress)
+    return replace(result, warning=warning, remedy=remedy)
 
 
 def clustered_centres(prepared: Prepared, result: Result) -> Floats | None:

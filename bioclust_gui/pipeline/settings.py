@@ -54,7 +54,7 @@ IMPORTS = {parameter.name: parameter for parameter in IMPORT_PARAMETERS}
 
 
 def method_of(recipe: Recipe) -> Method:
-    return METHODS[recipe[METHOD]]
+    return METHODS[str(recipe["method"])]
 
 
 def parameters_of(recipe: Recipe) -> dict[str, Parameter[Any]]:
@@ -118,11 +118,15 @@ def _method(dataset: Dataset, given: Mapping[str, Any]) -> Method:
     suitable = [method for method in METHODS.values() if not unsuitable(method, dataset, given)]
     if (name := METHOD.check(given.get("method"))) == AUTO:
         named = {name for name, value in given.items() if value is not None} - {"seed"}
-        if _usual_metric(dataset, given, False) == "jaccard" and "metric" not in given:
-            suitable.sort(key=lambda method: bool(method.metric))  # presences have no means
+        metric = _checked_metric(given.get("metric"))
+        if metric not in (AUTO, "euclidean") or (
+            metric == AUTO and _usual_metric(dataset, given, False) == "jaccard"
+        ):
+            suitable.sort(key=lambda method: bool(method.metric))  # the distance allows no means
         return max(suitable, key=lambda method: len(named & method.setting_names))
     method = METHODS[name]
     if reason := unsuitable(method, dataset, given):
+        suitable = [other for other in suitable if other.name != AUTO]
         raise InputError(
             f"{reason} Use {listed([other.label for other in suitable]).replace(' and ', ' or ')}.",
             setting="method",
@@ -175,6 +179,8 @@ def changed_settings(
     void = {each.name for each in own if changes.keys() & set(each.depends_on)}
     if other := METHODS.get(changes.get("method", "")):  # its parameter may only share the name
         void |= {each.name for each in other.parameters if each not in own and each.name in recipe}
+    if changes.get("method") == AUTO or "data_type" in changes:  # or these would choose a method
+        void |= {name for method in METHODS.values() for name in method.setting_names} - {"seed"}
     if "data_type" in changes:  # which is a way to choose all of these afresh
         void |= {METRIC.name, METHOD.name, *(each.name for each in PREPARATION)}
     kept = {name: value for name, value in settings.items() if name not in void}
@@ -185,7 +191,7 @@ def refuse_unused(recipe: Recipe, given: Mapping[str, Any]) -> None:
     """A setting that would be ignored is a misunderstanding, so a caller is told of it."""
     method = method_of(recipe)
     if method.metric and _checked_metric(given.get("metric")) not in (AUTO, method.metric):
-        free = listed([other.label for other in METHODS.values() if not other.metric])
+        free = listed([other.label for other in METHODS.values() if not other.metric][1:])
         raise InputError(
             f"{method.label} works only with {METRICS[method.metric].label} distance. "
             f"Other distances work with {free}.",
@@ -230,5 +236,6 @@ def answers(result: Result, recipe: Recipe) -> bool:
         return True
     asked, made = (each.replace(**preparation_part(each)) for each in (recipe, result.recipe))
     return asked.keys() == made.keys() and all(
-        value in (made[name], result.settings[name]) for name, value in asked.items()
+        value in (made[name], result.settings.get(name, made[name]))
+        for name, value in asked.items()
     )

@@ -65,7 +65,9 @@ def many(rng: Rng) -> Labelled:
 
 def stretched(rng: Rng) -> Labelled:
     columns = rng.choice([2, 2, 4, 6])
-    points, truth = _clouds(rng, rng.integers(2, 6), columns, rng.uniform(4, 7), _size(rng, 50, 400))
+    points, truth = _clouds(
+        rng, rng.integers(2, 6), columns, rng.uniform(4, 7), _size(rng, 50, 400)
+    )
     return points * np.geomspace(1, rng.uniform(3, 8), columns) @ _turn(rng, columns), truth
 
 

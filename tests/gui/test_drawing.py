@@ -147,6 +147,7 @@ def test_profiles_and_heat_map_follow_the_order_of_the_columns(user):
     points = clumps(columns=3) + np.array([100, 20, 0])
     user.drop(write_table(user.folder / "t.csv", points, ["10 h", "2 h", "0.5 h"]))
     user.set("scale", "none")
+    user.set("method", "kmeans")
     user.set("k", 3)
     user.run()
     before = user.tab("heat_map").map.values

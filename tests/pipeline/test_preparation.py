@@ -120,7 +120,7 @@ def test_centres_come_back_through_the_transform():
         ({"columns": []}, "at least one column"),
         ({"k": 2.5}, "whole number"),
         ({"threshold": float("nan")}, "0 or more"),
-        ({"metric": "cosine"}, "only with Euclidean"),
+        ({"method": "kmeans", "metric": "cosine"}, "only with Euclidean"),
         ({"method": "threshold", "k": 3}, "does not apply"),
         ({"clusters": 3}, "no setting called"),
         ({"centres": [[1, 2, 3]]}, "one for each clustered column"),

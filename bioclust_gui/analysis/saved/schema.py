@@ -21,6 +21,7 @@ from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Components, Medoids
 from bioclust_gui.methods.neighbour_models import DenseRegions, NeighbourVote
+from bioclust_gui.methods.valleys import NearestRow
 from bioclust_gui.preparation.depth import MedianOfRatios, ScaleTotals
 from bioclust_gui.preparation.genes import Changing, Detected, KeepColumns, VariableRows
 from bioclust_gui.preparation.missing import (
@@ -89,6 +90,7 @@ RECORDS = (
     _record("mixture", Mixture, "form subspace weights means factors"),
     _record("subspace", Subspace, "origin columns directions"),
     _record("medoids", Medoids, "medoids centres"),
+    _record("nearest_row", NearestRow),
     _record("links", Links, "rule"),
     _record("link_rule", Rule, "cut_off inclusive min_samples min_size keeps_strays"),
     _record("dense_regions", DenseRegions, "min_samples limits"),

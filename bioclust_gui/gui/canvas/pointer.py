@@ -107,7 +107,7 @@ class Pointer(QObject):
     @property
     def can_place(self) -> bool:
         scene, document = self._scatter.shown, self._document
-        if not (scene and document.ready and document.recipe and "centres" in document.recipe):
+        if not (scene and document.ready and "centres" in (document.in_force or ())):
             return False
         plane = scene.plane
         fresh = plane.prepared.problem is document.ready.problem

@@ -161,8 +161,8 @@ class Editing:
     def restart(self) -> None:
         """Run plainly from another random start."""
         document = self._document
-        if document.method and document.method.iteration and document.recipe:
-            recipe = document.current.settings if document.current else document.recipe
+        if document.method and document.method.iteration and (recipe := document.in_force):
+            recipe = document.current.settings if document.current else recipe
             text = "This run starts from random rows and is not refined, so it may get stuck."
             usual = partial(document.apply_and_run, {})
             message = Message(text, "note", "Back to the usual run", usual)

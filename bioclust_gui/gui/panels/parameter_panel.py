@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.parameters import Choice, Parameter
+from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.wording import counted, plural
 from bioclust_gui.datatypes import DATA_TYPE, type_of
@@ -71,6 +71,10 @@ class ParameterPanel(QWidget):
         self.notes.clicked.connect(self.notes_wanted)
         self.run.clicked.connect(lambda: document.run())
         document.changed.connect(self._follow)
+
+    @property
+    def _automatic(self) -> bool:
+        return bool(self._document.recipe and self._document.recipe["method"] == AUTO)
 
     def field(self, name: str) -> Any:
         return next(form.fields[name] for form in self._forms if name in form.fields)
@@ -135,7 +139,7 @@ class ParameterPanel(QWidget):
 
     def _follow(self) -> None:
         document = self._document
-        dataset, recipe, prepared = document.dataset, document.recipe, document.ready
+        dataset, recipe, prepared = document.dataset, document.in_force, document.ready
         if dataset is None or recipe is None:
             return
         if self._inputs["dataset"].differs(dataset):
@@ -155,7 +159,12 @@ class ParameterPanel(QWidget):
             self.filters.offer(filters)
         transform = prepared and prepared.settings.get("transform")
         if self._inputs["forms"].differs(
-            dataset, tuple(recipe), recipe["method"], recipe.get("data_type"), transform
+            dataset,
+            tuple(recipe),
+            recipe["method"],
+            self._automatic,
+            recipe.get("data_type"),
+            transform,
         ):
             self._offer(dataset, recipe, transform == "arcsinh")
         if self._inputs["values"].differs(dict(document.settings), prepared, document.current):
@@ -174,7 +183,7 @@ class ParameterPanel(QWidget):
         self._offer_data(dataset, recipe, with_cofactor)
         metrics = tuple(Choice(each.name, each.label, each.help) for each in offered(dataset))
         distance = []
-        if metrics and not method.metric:
+        if metrics and (self._automatic or not method.metric):
             distance = [replace(METRIC, choices=metrics, default=metrics[0].value)]
         own = [parameter for parameter in parameters if not parameter.advanced]
         named = replace(METHOD, default=METHOD.choices[0].value)  # no "Auto" entry
@@ -233,6 +242,7 @@ class ParameterPanel(QWidget):
         prepared, result = document.ready, document.current
         values = {
             **document.settings,
+            "method": AUTO if self._automatic else recipe["method"],
             "metric": recipe["metric"],
             "data_type": recipe.get("data_type"),
         }
@@ -245,6 +255,10 @@ class ParameterPanel(QWidget):
         self.summary.setText(prepared.summary if prepared else counted(dataset.rows, "row"))
         method = method_of(recipe)
         hint = method.help
+        if self._automatic and result:
+            hint = result.reason.partition(". ")[0].rstrip(".") + "."
+        elif self._automatic:
+            hint = METHODS[AUTO].help
         if not method.metric and recipe["metric"] in METRICS:
             self.field("metric").setToolTip(tip(METRICS[recipe[METRIC]].help))
         if method.cut_off and prepared and prepared.units:

@@ -16,6 +16,8 @@ from bioclust_gui.core.arrays import Bools, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.filters import Filter
+from bioclust_gui.core.parameter_scan import ParameterScan
+from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, Result
 from bioclust_gui.gui.state.grouping import Grouping, grouping_of, previewed
@@ -30,6 +32,7 @@ from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores
 from bioclust_gui.pipeline.settings import (
     answers,
+    as_typed,
     changed_settings,
     method_of,
     metric_of,
@@ -66,9 +69,11 @@ class Document(QObject):
         self._usual: dict[str, Any] = {}  # settings that come back after a run for one look
         self._trial: Run | None = None  # made by a slider, and replaced by its next move
         self._trying = False
+        self._choice: Mapping[str, Any] | None = None  # Automatic's for the recipe, before a result
         self.worker.failure.connect(self.report)
         self.history.moved.connect(self._go_to)
         self.runner.changed.connect(self.changed)
+        self.runner.scanned.connect(self.take_choice)
         self.runner.finished.connect(self._take_run)
         self.runner.failed.connect(self._give_up)
 
@@ -82,7 +87,36 @@ class Document(QObject):
 
     @property
     def method(self) -> Method | None:
-        return method_of(self.recipe) if self.recipe else None
+        """Under Automatic, the one that it chose, as soon as that is known."""
+        return method_of(recipe) if (recipe := self.in_force) else None
+
+    @property
+    def in_force(self) -> Recipe | None:
+        """The recipe, with Automatic's choice filled in."""
+        return self.recipe and self.recipe.replace(**self._chosen)
+
+    @property
+    def _chosen(self) -> Mapping[str, Any]:
+        recipe, result = self.recipe, self.result
+        if not recipe or recipe["method"] != AUTO:
+            return {}
+        if result and result.recipe["method"] == AUTO and answers(result, recipe):
+            names = "method", *(each.name for each in method_of(result.settings).parameters)
+            return {name: result.settings[name] for name in names}
+        return self._choice or {}
+
+    def take_choice(self, scan: ParameterScan) -> None:
+        if scan.chosen and scan.chosen != self._choice:
+            self._choice = scan.chosen
+            self.changed.emit()
+
+    def _taking_over(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """To set a parameter of the method that Automatic chose is to choose that method."""
+        chosen = self._chosen
+        typed = {name for name, value in changes.items() if value is not None} - {"seed"}
+        if "method" in changes or not typed & chosen.keys():
+            return dict(changes)
+        return as_typed(Recipe(chosen)) | dict(changes)
 
     @property
     def result(self) -> Result | None:
@@ -171,6 +205,8 @@ class Document(QObject):
         if other:
             self.runner.stop()  # first, since those who watch it look at the document
         self.analysis, self.recipe, self.mistake = analysis, recipe, mistake
+        if other or before is None:
+            self._choice = None
         if turned:
             self.selection = self.selected_as = None
         if other:
@@ -188,7 +224,7 @@ class Document(QObject):
         assert self.analysis is not None and self.recipe is not None
         if self._usual:
             changes, self._usual, self.message = self._usual | changes, {}, None
-        settings = changed_settings(self.settings, self.recipe, changes)
+        settings = changed_settings(self.settings, self.recipe, self._taking_over(changes))
         if settings != self.settings:
             kind: Kind = "filter" if "where" in changes else "settings"
             self.commit(f"change of {kind}", replace(self.analysis, settings=settings), kind)
@@ -238,6 +274,7 @@ class Document(QObject):
 
     def run_once(self, changes: Mapping[str, Any], message: Message) -> None:
         """Run with settings that are for one look, and must not weaken later runs."""
+        changes = self._taking_over(changes)
         usual = self._usual or {name: self.settings.get(name) for name in changes}
         self.change(**changes)
         self._usual, self.message = usual, message
@@ -294,8 +331,9 @@ class Document(QObject):
         """Keep what was worked out about the run on show. It changes nothing, so it is no step."""
         run = self.analysis and self.analysis.run
         if self.analysis and run and run.result.labels is found.labels:
-            warning = found.warning if run.result.warning is None else run.result.warning
-            better = run.changed(scores=found.scores or run.result.scores, warning=warning)
+            known = found if run.result.warning is None else run.result
+            scores = found.scores or run.result.scores
+            better = run.changed(scores=scores, warning=known.warning, remedy=known.remedy)
             self._trial = better if self._trial is run else self._trial
             self.analysis = self.analysis.with_run(better, run)
             self.changed.emit()

@@ -49,4 +49,10 @@ def about_run(
         text = "The run stopped at the iteration limit, before the labels had settled."
         more = partial(rerun, {MAX_ITER.name: 10 * result.settings[MAX_ITER]})
         return Message(text, "warning", "Allow more iterations", more)
+    return about_warning(result, rerun)
+
+
+def about_warning(result: Result, rerun: Rerun) -> Message | None:
+    if result.warning and (remedy := result.remedy):
+        return Message(result.warning, "warning", remedy.label, partial(rerun, remedy.changes))
     return Message(result.warning, "warning") if result.warning else None

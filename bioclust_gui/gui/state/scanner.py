@@ -1,16 +1,15 @@
 """The evidence for choosing k or the cut-off, kept in step with the document."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QObject, Signal
 
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.parameter_scan import ParameterScan
+from bioclust_gui.core.parameter_scan import Option, ParameterScan
+from bioclust_gui.core.result import Result
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
-from bioclust_gui.gui.state.message import Message
-from bioclust_gui.pipeline.run import scan
-from bioclust_gui.pipeline.settings import PARAMETERS
+from bioclust_gui.gui.state.message import Message, about_warning
+from bioclust_gui.pipeline.run import scan, with_warning
+from bioclust_gui.pipeline.settings import PARAMETERS, method_of
 
 
 class Scanner(QObject):
@@ -19,9 +18,10 @@ class Scanner(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.guide: ParameterScan | None = None
+        self.options: tuple[Option, ...] = ()  # Automatic's, kept while the rows are the same
         self.trouble = ""
         self._document = document
-        self._inputs = ChangeDetector()
+        self._inputs, self._rows, self._examined = (ChangeDetector() for _ in range(3))
         self._asked = False
         document.changed.connect(self._follow)
         document.runner.scanned.connect(self._take)
@@ -32,17 +32,21 @@ class Scanner(QObject):
         document = self._document
         if not self.guide or not document.recipe:
             return None
-        settings = document.current.settings if document.current else document.recipe
+        settings = document.current.settings if document.current else document.in_force
+        assert settings is not None
         value: float | None = settings.given(PARAMETERS[self.guide.setting])
         return self.guide.recommended if value is None else value
 
     def _follow(self) -> None:
         document = self._document
         others = None
-        if document.recipe and document.method:
-            names = ["method", *(parameter.name for parameter in document.method.others)]
-            varied = document.method.varied(document.recipe).name
-            others = [name == varied or [document.recipe[name]] for name in names]
+        if recipe := document.recipe:
+            method = method_of(recipe)
+            varied, names = method.varied(recipe).name, [each.name for each in method.others]
+            others = [name == varied or [recipe[name]] for name in ("method", *names)]
+            others.append([recipe.get("seed")])  # which is all that Automatic has
+        if self._rows.differs(document.ready and document.ready.problem):
+            self.options = ()
         if self._inputs.differs(document.ready and document.ready.problem, others):
             document.worker.cancel("guide")
             self.guide, self.trouble, self._asked = None, "", False
@@ -52,6 +56,36 @@ class Scanner(QObject):
             self._asked = False
         if document.current:  # for the slider, and to say so if there are no clusters at all
             self.request()
+        self._examine()
+
+    @property
+    def warning(self) -> str:
+        """A method that plays is doubted only once Automatic has had its say: see `_examine`."""
+        recipe, result = self._document.recipe, self._document.current
+        if recipe and method_of(recipe).iteration:
+            return (result and result.warning) or ""
+        return self.guide.warning if self.guide else ""
+
+    def _examine(self) -> None:
+        """Work out the warning of a result that has none yet, after the scan that it shares."""
+        document = self._document
+        prepared, result = document.ready, document.current
+        if not prepared or not result or result.warning is not None:
+            self._examined.forget()
+            if "warning" in document.worker.jobs:
+                document.worker.cancel("warning")
+        elif "guide" not in document.worker.jobs and self._examined.differs(result.labels):
+            document.worker.submit("warning", with_warning(prepared, result), self._take_warning)
+
+    def _take_warning(self, result: Result) -> None:
+        self._document.take_findings(result)
+        self._say(about_warning(result, self._document.apply_and_run))
+        self.changed.emit()
+
+    def _say(self, warning: Message | None) -> None:
+        message = self._document.message
+        if warning and not (message and (message.action or message.level != "note")):
+            self._document.say(warning)
 
     def request(self, again: bool = False) -> None:
         """Start the work, once for each state of the document, so that Cancel is respected."""
@@ -64,16 +98,18 @@ class Scanner(QObject):
 
     def _take(self, event: object) -> None:
         if isinstance(event, ParameterScan):
-            self.guide = event
+            self.options = event.options or self.options
+            if event.curves or not self.guide:
+                self.guide = event
             self.changed.emit()
 
     def _finish(self, guide: ParameterScan) -> None:
-        message, result = self._document.message, self._document.current
-        if result and result.warning is None:
-            self._document.take_findings(replace(result, warning=guide.warning))
-        if guide.warning and not (message and (message.action or message.level != "note")):
-            self._document.say(Message(guide.warning, "warning"))
         self._take(guide)
+        self._document.take_choice(guide)
+        recipe = self._document.recipe
+        if guide.warning and recipe and not method_of(recipe).iteration:
+            self._say(Message(guide.warning, "warning"))
+        self._examine()
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, InputError):

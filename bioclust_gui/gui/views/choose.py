@@ -17,7 +17,9 @@ from bioclust_gui.gui.charts.theme import Theme, hue_colour, translucent
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.scanner import Scanner
+from bioclust_gui.gui.views.gallery import Gallery
 from bioclust_gui.gui.views.view import ChartView
+from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import plain_label, tip
 from bioclust_gui.pipeline.settings import PARAMETERS
 
@@ -40,7 +42,10 @@ class Choose(ChartView):
         self.reason = plain_label()
         self.reason.setToolTip(tip(self.help))
         self.reason.setContentsMargins(8, 3, 8, 3)
-        self.rows.insertWidget(0, self.reason)
+        self.gallery = Gallery(document)
+        self.rows.removeWidget(self.sheet)
+        self.rows.addWidget(self.reason)
+        self.rows.addLayout(row(self.gallery, (self.sheet, 1), spacing=0), 1)
         scanner.changed.connect(self.follow)
         document.worker.activity.connect(self._explain_absence)
 
@@ -64,10 +69,12 @@ class Choose(ChartView):
             self.inputs.forget()
             self._explain_absence()
             return
-        if self.inputs.differs(guide):
-            advice = guide.reason and f"Suggestion (green): {guide.reason}"
-            said = self.document.message and self.document.message.text == guide.warning
-            text = advice if said else f"{guide.warning} {advice}".strip()
+        self.gallery.show_options(self._scanner.options)
+        if self.inputs.differs(guide, warning := self._scanner.warning):
+            lead = "Suggestion (green): " * (not guide.options)
+            advice = guide.reason and f"{lead}{guide.reason}"
+            said = self.document.message and self.document.message.text == warning
+            text = advice if said else f"{warning} {advice}".strip()
             self.reason.setText(text or "Trying more values…")
             kinds = [(curve.label, curve.log_y) for curve in guide.curves]
             if self._layout.differs(guide.setting, guide.log_x, kinds) or not self.has_figure:

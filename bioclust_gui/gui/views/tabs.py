@@ -74,6 +74,7 @@ class Tabs(_Offered):
 
     def __init__(self, document: Document, scanner: Scanner) -> None:
         super().__init__(document)
+        self._scanner = scanner
         self.convergence = Convergence(document)
         self.choose = Choose(document, scanner)
         self.compare = Compare(document)
@@ -82,3 +83,7 @@ class Tabs(_Offered):
         self.enlarge = icon_button("grow", "Give the tabs more room, or less again.")
         self.enlarge.setCheckable(True)
         self.setCornerWidget(self.enlarge)
+
+    def _stays(self, applies: list[bool]) -> bool:
+        """Automatic's pictures stay at hand while one after another is tried."""
+        return self.currentWidget() is self.choose and len(self._scanner.options) > 1

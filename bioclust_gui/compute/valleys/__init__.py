@@ -1,0 +1,1 @@
+"""Evidence that groups of rows are distinct, measured alike whichever method made them."""
