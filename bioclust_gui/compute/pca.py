@@ -67,7 +67,7 @@ def principal_axes(scatter: Floats, most: int) -> tuple[Floats, Floats]:
     return values[:count].clip(0), vectors[:, : min(count, most)]
 
 
-def _upright(directions: Floats) -> Floats:
+def upright(directions: Floats) -> Floats:
     """An eigenvector's sign is arbitrary; fixing it keeps the picture from flipping."""
     largest = directions[np.arange(len(directions)), np.abs(directions).argmax(axis=1)]
     return directions * np.where(largest < 0, -1, 1)[:, None]
@@ -147,7 +147,7 @@ def principal_components(points: Floats, count: int = AXES) -> Work[Projection]:
         reduced = yield from centred.scores(basis)
         variances, within = _eigenpairs(product(reduced, reduced.T))
         directions = product(within.T[:count], basis)
-    directions = _upright(directions)
+    directions = upright(directions)
     scores = yield from centred.scores(directions)
     shares = variances[: len(directions)].clip(0) / (total or 1)
     return Projection(scores, shares, directions, centred.mean)
@@ -176,7 +176,7 @@ def principal_coordinates(space: Space) -> Work[Projection]:
     )
     kept = variances[:AXES].clip(0)
     weights = np.divide(1, np.sqrt(kept), out=np.zeros(len(kept)), where=kept > 1e-12 * kept[0])
-    scores = product(_upright(vectors.T[:AXES]) * weights[:, None], (usual - squared).T) * (
+    scores = product(upright(vectors.T[:AXES]) * weights[:, None], (usual - squared).T) * (
         farthest / 2
     )
     shares = kept / (np.abs(variances).sum() or 1)

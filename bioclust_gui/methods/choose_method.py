@@ -239,8 +239,9 @@ class _Contest:
         reason = f"Automatic chose {named(chosen.name)}, because {why}."
         shown = [chosen, *(yield from self._levels(chosen))]
         for name in self._names:
-            own = [each for each in self._candidates if each.name == name and each not in shown]
-            if own := [each for each in own if each.verdict.clusters > 1]:
+            own = [each for each in self._candidates if each.name == name != chosen.name]
+            own = [each for each in own if each.verdict.clusters > 1 and each not in shown]
+            if own:
                 shown.append(max(own, key=lambda each: each.verdict.score))
         options = tuple(self._option(each) for each in shown[:MOST_OPTIONS])
         return Choice(settings, reason, warning, options, chosen.labels)

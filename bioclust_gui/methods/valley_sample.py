@@ -7,7 +7,7 @@ import numpy as np
 from bioclust_gui.compute.centres.rows import Rows, sample
 from bioclust_gui.compute.centres.subsample import AXES, FEW_VALUES, MOST_COLUMNS, make_subsample
 from bioclust_gui.compute.neighbours.graph import neighbour_graph
-from bioclust_gui.compute.pca import principal_axes, product
+from bioclust_gui.compute.pca import principal_axes, product, upright
 from bioclust_gui.compute.valleys.density import DISTINCT, NEIGHBOURS, Density
 from bioclust_gui.compute.valleys.groups import SEEKING, Verdict, judge, merged
 from bioclust_gui.core.arrays import Floats, Ints
@@ -80,7 +80,7 @@ def _of_points(
         space = space_of(Coordinates(points, located.norm))
         graph = yield from neighbour_graph(space, np.arange(len(points)), NEIGHBOURS)
         density = Density(graph, len(spreads))
-    return ValleySample(rows[kept], product(points, axes), spreads, density, rare)
+    return ValleySample(rows[kept], product(points, upright(axes.T).T), spreads, density, rare)
 
 
 def _without_ties(points: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:

@@ -24,6 +24,7 @@ EVIDENCE = Parameter[float](
     "number",
     USUAL,
     minimum=1,
+    advanced=True,
     symbol="evidence",
 )
 _SCANNED = (2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0)

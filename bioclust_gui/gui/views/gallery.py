@@ -13,7 +13,7 @@ from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import describe
 
-WIDTH, MARGIN = 104, 6
+WIDTH, MARGIN = 118, 6
 
 
 class Thumbnail(QAbstractButton):
@@ -31,7 +31,7 @@ class Thumbnail(QAbstractButton):
         self._places = (places - places.min(axis=0)) / np.ptp(places, axis=0).clip(1e-300)
 
     def sizeHint(self) -> QSize:
-        return QSize(WIDTH, WIDTH)
+        return QSize(WIDTH, 104)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, line = screen_theme(), self.fontMetrics().height()
