@@ -168,7 +168,7 @@ class _Contest:
 
     def winner(self, advice: ParameterScan) -> Work[_Candidate | None]:
         centres, *others = self._names
-        yield from self._propose(centres, int(advice.recommended or 1))
+        advised = yield from self._propose(centres, int(advice.recommended or 1))
         for name in others:
             if name != "mixture":
                 yield from self._propose(name, DISTINCT if name == "valleys" else 0)
@@ -183,6 +183,10 @@ class _Contest:
             k += 1
         if self._top() < 2:
             return None
+        # Cells and the like always divide further, by cycle or clone, so their main level stands.
+        plain = advised and advised.verdict.clusters > 1 and advised.verdict.weakest >= DISTINCT
+        if self._problem.prefer and plain:
+            return advised
         best = max(
             self._candidates,
             key=lambda each: (each.verdict.score, each.name == "valleys", each.verdict.weakest),
@@ -239,8 +243,9 @@ class _Contest:
         reason = f"Automatic chose {named(chosen.name)}, because {why}."
         shown = [chosen, *(yield from self._levels(chosen))]
         for name in self._names:
-            own = [each for each in self._candidates if each.name == name != chosen.name]
-            own = [each for each in own if each.verdict.clusters > 1 and each not in shown]
+            least = chosen.verdict.score + 1 if name == chosen.name else -np.inf
+            own = [each for each in self._candidates if each.name == name and each not in shown]
+            own = [e for e in own if e.verdict.clusters > 1 and e.verdict.score >= least]
             if own:
                 shown.append(max(own, key=lambda each: each.verdict.score))
         options = tuple(self._option(each) for each in shown[:MOST_OPTIONS])

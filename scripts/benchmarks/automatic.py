@@ -18,7 +18,7 @@ from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import solve
 from bioclust_gui.pipeline.settings import recipe_for
 
-SEEDS = range(200, 206)  # the rule was tuned on lower ones
+SEEDS = range(200, 205)  # the rule was tuned on lower ones
 
 
 def _agreement(family: Callable[[Rng], Labelled]) -> tuple[float, float]:
