@@ -17,6 +17,7 @@ PARTS = (
     "mixture",
     "threshold",
     "graphs",
+    "trees",
     "explorer",
     "sequences",
     "files",

@@ -87,8 +87,11 @@ class Session:
         self.found["iterations"] = len(playback.recording.entries) - 1
         self.paced("frame", playback.seek, [*np.arange(0, 40, 0.5), *range(41, playback.last, 14)])
 
-    def cut_off(self) -> None:
-        self.open(method="threshold")
+    def tree(self) -> None:
+        self.cut_off(method="hierarchical")
+
+    def cut_off(self, method: str = "threshold") -> None:
+        self.open(method=method)
         self.timed("run", self.document.run)
         slider = self.window.cut_off.slider
         slider.setSliderDown(True)

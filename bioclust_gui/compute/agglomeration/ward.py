@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from bioclust_gui.compute.agglomeration.table import BUILDING
 from bioclust_gui.compute.agglomeration.ward_search import Clusters, Index, index_of, move, search
 from bioclust_gui.compute.jit import bare_kernel
 from bioclust_gui.compute.threads import spans
@@ -17,7 +18,6 @@ from bioclust_gui.compute.time_slices import in_time_slices
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.work import Progress, Work, silently
 
-BUILDING = "Building the tree"
 _HIGHEST_EXPONENT = 480  # leaves room for a sum of squares times a size
 _FEWEST_SEARCHES, _SEARCHES_PER_MERGE = 16, 4
 _SEARCHES_PER_JOB = 32
