@@ -92,6 +92,19 @@ def test_what_is_infinitely_far_joins_last(how):
     assert tree[-1, 3] == 300
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_heights_on_more_rows_of_uneven_density(seed):
+    rng = np.random.default_rng(seed)
+    rows, how = int(rng.integers(2000, 4000)), LINKAGES[seed % 3]
+    points = rng.normal(size=(rows, 1 + seed)) * rng.lognormal(size=(rows, 1))
+    assert np.allclose(drain(linkage(euclidean(points), how)), hierarchy.linkage(points, how))
+
+
+@pytest.mark.parametrize("how", LINKAGES)
+def test_rows_that_are_all_equally_far(how):
+    assert np.allclose(drain(linkage(euclidean(np.eye(150)), how))[:, 2], 2**0.5)
+
+
 @pytest.mark.parametrize("how", LINKAGES)
 def test_one_row_and_equal_rows(how):
     assert drain(linkage(euclidean([[1.0]]), how)).shape == (0, 4)

@@ -64,7 +64,9 @@ def _outdated(clusters: Clusters, index: Index, most: int) -> Ints:
     if len(places) <= most:
         return places
     bounds = clusters.costs[index.rows[places]]
-    return places[bounds <= np.partition(bounds, most)[most]]
+    highest = np.partition(bounds, most)[most]
+    tied = bounds == highest
+    return places[(bounds < highest) | (tied & (tied.cumsum() <= most))]
 
 
 @bare_kernel

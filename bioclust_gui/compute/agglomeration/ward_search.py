@@ -102,12 +102,14 @@ def search(clusters: Clusters, index: Index, places: Ints) -> None:
     fours, width = (len(places) + 3) // 4, len(index.columns)
     own, centres = np.empty(4 * fours, np.int64), np.empty((fours, width, 4))
     costs, found = np.empty(4 * fours), np.empty(4 * fours, np.int64)
-    lanes = np.empty(4 * WIDTH)
+    lanes, box = np.empty(4 * WIDTH), np.empty((2, width))
+    box[0, :], box[1, :] = np.inf, -np.inf
     for at in range(4 * fours):
         own[at], costs[at], found[at] = places[min(at, len(places) - 1)], _UNBOUNDED, -1
         for column in range(width):
-            centres[at // 4, column, at % 4] = clusters.centres[index.rows[own[at]], column]
-    _search(index, own, centres, costs, found, lanes)
+            value = centres[at // 4, column, at % 4] = clusters.centres[index.rows[own[at]], column]
+            box[0, column], box[1, column] = min(box[0, column], value), max(box[1, column], value)
+    _search(index, own, centres, box, costs, found, lanes)
     for at in range(len(places)):
         cluster = index.rows[own[at]]
         clusters.nearest[cluster], clusters.costs[cluster] = index.rows[found[at]], costs[at]
@@ -115,15 +117,18 @@ def search(clusters: Clusters, index: Index, places: Ints) -> None:
 
 @inlined
 def _search(
-    index: Index, own: Ints, centres: Floats, costs: Floats, found: Ints, lanes: Floats
+    index: Index, own: Ints, centres: Floats, box: Floats, costs: Floats, found: Ints, lanes: Floats
 ) -> None:
     for at in range(len(own)):  # its own leaf gives each a first bound
         if at % 4 == 0 or index.leaf[own[at]] != index.leaf[own[at - 1]]:
             _scan(index, index.leaf[own[at]], centres[at // 4], at & ~3, own, costs, found, lanes)
+    cost = weight = 0.0
+    for at in range(len(own)):
+        cost, weight = max(cost, costs[at]), max(weight, index.padded_weights[own[at]])
     groups, home = len(index.heaviest) // WIDTH, index.leaf[own[len(own) // 2]] // WIDTH
     for step in range(2 * max(home + 1, groups - home)):
         group = home + step // 2 if step % 2 == 0 else home - 1 - step // 2
-        if not 0 <= group < groups:
+        if not 0 <= group < groups or not _within_reach(index, group * WIDTH, box, cost, weight):
             continue
         for first in range(0, len(own), 4):
             four = centres[first // 4]
@@ -132,6 +137,19 @@ def _search(
                 leaf = group * WIDTH + lowest_bit(hopeful)
                 hopeful &= hopeful - 1
                 _scan(index, leaf, four, first, own, costs, found, lanes)
+
+
+@inlined
+def _within_reach(index: Index, start: int, box: Floats, cost: float, weight: float) -> int:
+    """As `_hopeful_leaves`, for any cluster in a box."""
+    total = repeat(0.0)
+    for column in range(box.shape[1]):
+        cell = column * index.low.shape[1] + start
+        above = larger(load(index.low, cell), load_repeated(box, column))
+        below = smaller(load(index.high, cell), load_repeated(box, box.shape[1] + column))
+        total = add_gap(total, above, smaller(above, below), False)
+    weights = add(load(index.heaviest, start), repeat(weight))
+    return at_most(total, multiply(weights, repeat(cost * _SLACK)))
 
 
 @inlined
