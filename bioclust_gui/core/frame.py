@@ -23,3 +23,4 @@ class Frame:
     jumped: tuple[int, ...] = ()  # centres that the step put somewhere else
     shapes: Shapes | None = None  # with these, a row goes to the most probable centre instead
     iteration: int | None = None  # how many have been made, if not every one has a frame
+    after_move: float | None = None  # the objective of these centres, before any row switched

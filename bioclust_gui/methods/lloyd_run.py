@@ -120,20 +120,35 @@ def _refined(problem: Problem, run: Run, stuck: float, rng: np.random.Generator)
 
 def _settle(problem: Problem, run: Run, limit: int) -> Work[None]:
     while run.iterations < limit and not run.converged:
+        # Refilling a centre takes a row from another, so that move has no objective of its own.
+        before = run.labels.copy() if problem.watched and run.filled else None
         yield from run.settle(run.iterations + 1 if problem.watched else limit)
         if run.iterations == limit:
+            before = before if run.filled else None
             yield from run.fill()
-        yield from _show(problem, run)
+        yield from _show(problem, run, before=before)
 
 
-def _show(problem: Problem, run: Run, words: str = "", jumped: tuple[int, ...] = ()) -> Work[None]:
+def _show(
+    problem: Problem,
+    run: Run,
+    words: str = "",
+    jumped: tuple[int, ...] = (),
+    before: Ints | None = None,
+) -> Work[None]:
     if problem.watched:
-        objective = yield from _true_objective(problem, run)
-        yield Frame(run.labels, objective, run.centres.copy(), caption=words, jumped=jumped)
+        objective, moved = (yield from _true_objective(problem, run)), None
+        if before is not None:
+            moved = objective + _in_true_units(problem, run, (yield from run.gain_since(before)))
+        centres = run.centres.copy()
+        yield Frame(run.labels, objective, centres, caption=words, jumped=jumped, after_move=moved)
 
 
 def _true_objective(problem: Problem, run: Run) -> Work[float]:
-    objective = yield from run.objective()
+    return _in_true_units(problem, run, (yield from run.objective()))
+
+
+def _in_true_units(problem: Problem, run: Run, objective: float) -> float:
     for _ in range(run.rows.power):  # a power would raise where a product overflows to infinity
         objective *= problem.unit
     return objective

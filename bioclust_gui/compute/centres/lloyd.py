@@ -23,6 +23,24 @@ def own_costs(
         costs[row] = cost(points, row, centres, np.int64(labels[row]), power)
 
 
+@bare_kernel
+def _gains(
+    points: Floats,
+    centres: Floats,
+    rows: Ints,
+    before: Ints,
+    labels: Ints,
+    power: int,
+    gains: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    for at in range(start, stop):
+        row = rows[at]
+        gains[at] = cost(points, row, centres, np.int64(before[row]), power)
+        gains[at] -= cost(points, row, centres, np.int64(labels[row]), power)
+
+
 class Run(ABC):
     """Centres on their way to a stable solution. Between calls, labels name the nearest centre."""
 
@@ -99,6 +117,20 @@ class Run(ABC):
             ),
         )
         return costs
+
+    def gain_since(self, before: Ints) -> Work[float]:
+        """How much less the rows cost than they would with those labels and the present centres."""
+        points, rows = self.rows.points, np.flatnonzero(self.labels != before)
+        gains = np.empty(len(rows))
+        if len(rows):
+            yield from over_rows(
+                len(rows),
+                2 * points.shape[1] + 2,
+                lambda *span: _gains(
+                    points, self.centres, rows, before, self.labels, self.rows.power, gains, *span
+                ),
+            )
+        return float(gains.sum())
 
     def objective(self) -> Work[float]:
         return float((yield from self.costs()).sum())

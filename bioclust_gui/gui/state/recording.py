@@ -26,6 +26,7 @@ class Entry:
     jumped: tuple[int, ...]
     shapes: Shapes | None
     iteration: int | None
+    after_move: float | None
 
 
 class Recording:
@@ -69,6 +70,7 @@ class Recording:
                 frame.jumped,
                 frame.shapes,
                 frame.iteration,
+                frame.after_move,
             )
         )
 
