@@ -16,11 +16,12 @@ from bioclust_gui.preparation.settings import WHERE
 def largest_stray(sizes: Ints, linked: bool) -> int:
     """The size up to which a cluster is summed up as strays, or 0.
 
-    Linking neighbours leaves single rows over, and twos and threes. These count as strays only
-    beside a cluster over twenty times their size, since a pair matters in a small outbreak.
+    Linking neighbours leaves single rows over, and twos and threes. A pair matters in an outbreak,
+    so those are strays only if they hold at most 1% of the rows and 5% of the largest cluster's.
     """
     largest = int(sizes.max(initial=0))
-    return min(max((largest - 1) // 20, 1), 3) if linked and largest > 1 else 0
+    tiny = min(largest // 20, int(sizes.sum()) // 100, 3)
+    return max(tiny, 1) if linked and largest > 1 else 0
 
 
 def clusters_and_strays(sizes: Ints, linked: bool) -> str:

@@ -7,9 +7,9 @@ from bioclust_gui.pipeline.report import clusters_and_strays
 @pytest.mark.parametrize(
     ("sizes", "linked", "words"),
     [
-        ([97, 96, 3, 2, 1], True, "2 clusters and 6 strays"),
+        ([197, 96, 4, 3, 2, 1], True, "3 clusters and 6 strays"),
         ([97, 96, 3, 2, 1], False, "5 clusters"),
-        ([12, 2, 1], True, "2 clusters and 1 stray"),
+        ([60, 2, 1], True, "2 clusters and 1 stray"),
         ([5000, 4], True, "2 clusters"),
         ([1, 1, 1], True, "3 clusters"),
         ([], True, "0 clusters"),
