@@ -29,7 +29,8 @@ def write_scatter(prepared: Prepared, result: Result, path: Path) -> None:
             plane,
             by_cluster(prepared, grouping_of(result)),
             result_centres(plane, result),
-            edges=drain(drawn_links(prepared, result)),
+            edges=None if plane.network else drain(drawn_links(prepared, result)),
+            clusters=prepared.narrowed(result.labels),
             caption=plane.note,
         )
     )

@@ -1,5 +1,6 @@
 """The axes on which clustered rows can be plotted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,15 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.core.wording import plural, shared_unit
 from bioclust_gui.core.work import Work
+from bioclust_gui.datatypes.coordinates import positions
 from bioclust_gui.methods.problem import Problem
+from bioclust_gui.metrics import METRICS
+from bioclust_gui.pipeline.network import Network, network_of
 from bioclust_gui.pipeline.prepared import Prepared
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.pca import Projection
 
 COMPONENTS = 3
-AxisKey = int | str | None  # a principal axis, a column's name, or rows spread out at random
+MOST_OPENING_AS_NETWORK, MOST_IN_NETWORK = 2000, 4000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,10 @@ class Plane:
     note: str = ""
     # Plot units for each clustered unit, if the plot shows the whole clustered space.
     stretch: tuple[float, float] | None = None
+    # The stretch along each axis that stands for one and the same distance, if there is such.
+    scale: tuple[float, float] | None = None
+    length_unit: str | None = None  # if the axes are positions; "" where they name no unit
+    network: Network | None = None
 
     def positions(self, rows: Ints) -> Floats:
         return np.stack([self.x.values[rows], self.y.values[rows]], axis=-1)
@@ -62,6 +71,20 @@ class Plane:
         return centre + np.linalg.pinv(weights / lengths[:, None]) @ (shortfall / lengths)
 
 
+@dataclass(frozen=True)
+class Layout:
+    """A picture that is chosen as a whole, since neither of its axes means anything alone."""
+
+    label: str
+    plane: Callable[[Prepared], Work[Plane]]
+    offered: Callable[[Prepared], bool]
+    opens: Callable[[Prepared], bool] = lambda prepared: False  # whether it is the first view
+
+
+AxisKey = int | str | None  # a principal axis, a column's name, or rows spread out at random
+Axes = Layout | tuple[AxisKey, AxisKey]
+
+
 def _by_distances(prepared: Prepared) -> bool:
     """Whether only a layout of the distances themselves can show them."""
     return prepared.problem.space.coordinates is None
@@ -71,6 +94,42 @@ def _principal_coordinates(problem: Problem) -> Work["Projection"]:
     from bioclust_gui.compute.pca import principal_coordinates
 
     return principal_coordinates(problem.space)
+
+
+def _network_plane(prepared: Prepared) -> Work[Plane]:
+    network = yield from prepared.problem.cached(network_of)
+    note = "Minimum spanning tree, with distances on the links."
+    if network.shortened.any():
+        note += " Dashed links are shortened."
+    if len(network.places) < len(network.nodes):
+        note += f" {plural(prepared.noun).capitalize()} at distance 0 share a circle."
+    x, y = (Axis("", values.copy()) for values in network.positions.T)
+    return Plane(prepared, x, y, note, scale=(1, 1), network=network)
+
+
+def _opens_as_network(prepared: Prepared) -> bool:
+    """Sequences, alleles and given distances have no measurements to plot."""
+    problem, metric = prepared.problem, METRICS.get(str(prepared.settings["metric"]))
+    unmeasured = problem.points is None or bool(metric and metric.categorical)
+    return unmeasured and problem.space.rows <= MOST_OPENING_AS_NETWORK
+
+
+LAYOUTS = (
+    Layout(
+        "Network",
+        _network_plane,
+        lambda prepared: _by_distances(prepared) and prepared.problem.space.rows <= MOST_IN_NETWORK,
+        _opens_as_network,
+    ),
+)
+
+
+def layouts_for(prepared: Prepared) -> list[Layout]:
+    return [layout for layout in LAYOUTS if layout.offered(prepared)]
+
+
+def opening_layout(prepared: Prepared) -> Layout | None:
+    return next((layout for layout in layouts_for(prepared) if layout.opens(prepared)), None)
 
 
 def axis_choices(prepared: Prepared) -> list[tuple[str, AxisKey]]:
@@ -139,7 +198,35 @@ def _readable(axis: Axis) -> Axis:
     return Axis(f"{axis.title} (× {unit:.0e})", axis.values / unit, weights, axis.offset / unit)
 
 
-def plane_for(prepared: Prepared, keys: tuple[AxisKey, AxisKey] | None = None) -> Work[Plane]:
+def _length_unit(prepared: Prepared, keys: tuple[AxisKey, AxisKey], axes: list[Axis]) -> str | None:
+    names = [axis.title for axis in axes]
+    in_space = set(positions(prepared.dataset.features)) if prepared.data_type.spatial else set()
+    return shared_unit(names) if list(keys) == names and in_space >= set(names) else None
+
+
+def _scale(
+    prepared: Prepared, keys: tuple[AxisKey, AxisKey], axes: list[Axis], whole: bool
+) -> tuple[float, float] | None:
+    """Where the plot is the whole clustered space, its distances count before the columns' unit."""
+    if all(isinstance(key, int) for key in keys):
+        return 1, 1
+    names = [axis.title for axis in axes]
+    if not whole and list(keys) == names and shared_unit(names):
+        return 1, 1
+    if all(key in prepared.columns for key in keys):
+        return _spreads(axes)
+    return None
+
+
+def _spreads(axes: list[Axis]) -> tuple[float, float]:
+    across, up = (float(np.sum(axis.weights)) or 1.0 for axis in axes)  # type: ignore[arg-type]
+    return across, up
+
+
+def plane_for(prepared: Prepared, keys: Axes | None = None) -> Work[Plane]:
+    keys = keys or opening_layout(prepared)
+    if isinstance(keys, Layout):
+        return (yield from keys.plane(prepared))
     if keys is None:
         (_, first), (_, second) = axis_choices(prepared)[:2]
         keys = first, second
@@ -154,6 +241,6 @@ def plane_for(prepared: Prepared, keys: tuple[AxisKey, AxisKey] | None = None) -
     if shares and _by_distances(prepared):
         note = f"This picture keeps {sum(shares.values()):.0%} of the squared distances{basis}."
     elif not shares and keys[0] != keys[1] and set(keys) - {None} == set(prepared.columns):
-        across, up = (float(np.sum(axis.weights)) or 1.0 for axis in axes)  # type: ignore[arg-type]
-        stretch = across, up
-    return Plane(prepared, axes[0], axes[1], note, stretch)
+        stretch = _spreads(axes)
+    scale, unit = _scale(prepared, keys, axes, bool(stretch)), _length_unit(prepared, keys, axes)
+    return Plane(prepared, axes[0], axes[1], note, stretch, scale if unit is None else (1, 1), unit)

@@ -11,6 +11,7 @@ from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
 from bioclust_gui.metrics.measurements import space_of
+from bioclust_gui.pipeline.axes import plane_for
 from bioclust_gui.pipeline.markers import markers
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
@@ -41,6 +42,7 @@ def _cluster(data: bytes, method: str) -> None:
     prepared = drain(prepare(dataset, recipe))
     result, _ = drain(solve(prepared, recipe, watched=True))
     drain(scan(prepared, result.recipe))
+    drain(plane_for(prepared))
     if prepared.problem.points is not None:
         drain(markers(prepared, result))
 

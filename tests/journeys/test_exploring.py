@@ -89,6 +89,9 @@ def test_from_fasta_to_clusters(user):
     assert "at most" in user.window.parameters.field("link").currentText()
     user.set("threshold", 1)
     user.run()
+    assert user.scene.plane.network.distances.tolist() == [1, 1, 5]
+    user.window.canvas.x_chooser.pick(0)
+    user.wait()
     assert len(user.scene.edges) == 2
     assert "keeps" in user.scene.caption
     assert exported_labels(user.export("Labelled table", "out.csv")).tolist() == [1, 1, 2, 1]

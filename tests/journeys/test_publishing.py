@@ -133,7 +133,7 @@ def test_every_plot_exports_and_copies(user, qapp, tab):
     assert (user.folder / "plot.pdf").read_bytes().startswith(b"%PDF")
     words = "".join(ElementTree.parse(user.folder / "plot.svg").getroot().itertext())
     assert any(
-        title in words for title in ("Steps taken", "Number of clusters", "Column", "Each cluster")
+        title in words for title in ("Iteration", "Number of clusters", "Column", "Each cluster")
     )
     user.press("Copy the tab's plot" if view in user.window.tabs.views else "Copy figure")
     assert qapp.clipboard().image().width() == 2008

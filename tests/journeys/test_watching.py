@@ -1,12 +1,15 @@
 """Watching k-means."""
 
 import numpy as np
+import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF
 from window_support import exported_labels, write_table
 
 from bioclust_gui import cluster
 from bioclust_gui.analysis.analysis import Analysis
+from bioclust_gui.gui.charts.axis import Axis
+from bioclust_gui.gui.charts.theme import LIGHT
 
 
 def nearest(points, centres):
@@ -53,7 +56,7 @@ def test_playback_runs_to_the_end_by_itself(user):
     user.click(user.window.parameters.run)
     user.qtbot.waitUntil(lambda: user.document.playback.finished, timeout=60_000)
     assert not user.document.playback.playing
-    assert user.scene.caption == ""
+    assert user.scene.caption == "Nothing switched, so it stops"
 
 
 def test_placed_and_dragged_centres_start_the_run(user):
@@ -123,3 +126,41 @@ def test_the_canvas_explains_the_wait_on_first_use(user):
     assert convergence.notice.text() == "Running…"
     user.wait()
     assert "first use" not in user.scene.caption
+
+
+@pytest.mark.parametrize(("method", "power"), [("kmeans", 2), ("kmedians", 1)])
+def test_the_objective_falls_on_both_half_steps(user, method, power):
+    user.example("Uniform points")
+    user.set("method", method)
+    user.document.change(refine=False)
+    result = user.run()
+    points, recording = user.document.prepared.problem.points, user.document.playback.recording
+    convergence = user.tab("convergence")
+    curve = convergence.curves[0]
+    assert curve.iterations.tolist() == [half / 2 for half in range(1, 2 * result.iterations + 2)]
+    for step, value in zip(curve.steps.astype(int), curve.values, strict=True):
+        centres = recording.entries[step // 2].centres[recording.labels((step - 1) // 2)]
+        assert value == pytest.approx((np.abs(points - centres) ** power).sum())
+    assert (np.diff(curve.values[:6]) < 0).all()
+    user.trace((2, curve.values.mean()), sheet=convergence.sheet)
+    assert user.scene.caption.startswith("Iteration 2, move")
+
+
+@pytest.mark.parametrize("last", [1, 2, 3, 7, 9, 12])
+def test_iteration_ticks_are_whole(qapp, last):
+    axis = Axis("bottom", LIGHT)
+    axis.whole = True
+    step, ticks = axis.tickValues(-0.1, last + 0.1, 300)[0]
+    assert len(ticks) > 1
+    assert all(text.lstrip("-").isdigit() for text in axis.tickStrings(ticks, 1, step))
+
+
+def test_centres_bear_the_numbers_of_their_clusters(user):
+    user.example("Uniform points")
+    user.set("k", 6)
+    result = user.run()
+    centres = user.scene.centres
+    own = result.centres[[int(number) - 1 for number in centres.numbers]]
+    assert np.allclose(centres.places, own)
+    user.click(user.window.player.first)
+    assert user.scene.centres.numbers == centres.numbers

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QWidget
 
+from bioclust_gui.gui.canvas.options_menu import OptionsMenu
 from bioclust_gui.gui.canvas.pointer import Pointer
 from bioclust_gui.gui.canvas.scatter import Scatter
 from bioclust_gui.gui.canvas.scene_builder import SceneBuilder, score_choices
@@ -20,7 +21,7 @@ from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.icons import icon_button
 from bioclust_gui.gui.widgets.layouts import column, label_for, row
 from bioclust_gui.gui.widgets.plain import plain_label
-from bioclust_gui.pipeline.axes import axis_choices
+from bioclust_gui.pipeline.axes import Layout, axis_choices, layouts_for, opening_layout
 
 
 class Canvas(QWidget):
@@ -34,7 +35,7 @@ class Canvas(QWidget):
         self.notice = plain_label(quiet=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.sheet.setLayout(column(self.notice))
-        self.x_chooser = Chooser("What is plotted from left to right.")
+        self.x_chooser = Chooser("What is plotted from left to right, or a whole layout.")
         self.y_chooser = Chooser("What is plotted from bottom to top.")
         self.colour_chooser = Chooser("What the colours stand for.")
         self.tools = {
@@ -47,21 +48,28 @@ class Canvas(QWidget):
             ),
         }
         reset = icon_button("fit", "Show all rows (or double-click). Scroll to zoom, drag to pan.")
-        self._inputs = {name: ChangeDetector() for name in ("axes", "columns", "run", "theme")}
+        self.options = OptionsMenu(self)
+        self.options_button = icon_button("options", "Labels, shapes, point size and title.")
+        self._inputs = {
+            name: ChangeDetector() for name in ("axes", "columns", "opened", "run", "theme")
+        }
 
         controls = row(margins=(8, 4, 4, 4))
         choosers = {"X": self.x_chooser, "Y": self.y_chooser, "Colour": self.colour_chooser}
+        self._labels = {text: label_for(chooser, text) for text, chooser in choosers.items()}
         for text, chooser in choosers.items():
-            controls.addLayout(row(label_for(chooser, text), (chooser, 1), 4), 1)
+            controls.addLayout(row(self._labels[text], (chooser, 1), 4), 1)
             chooser.activated.connect(self._choose)
         for name, button in self.tools.items():
             button.setCheckable(True)
             button.toggled.connect(partial(self._take_tool, name))
-        controls.addLayout(row(*self.tools.values(), reset, spacing=2))
+        controls.addLayout(row(*self.tools.values(), reset, self.options_button, spacing=2))
         self.setLayout(column(controls, (self.sheet, 1), spacing=0))
 
         self._apply_theme()
         reset.clicked.connect(self.reset_view)
+        self.options_button.clicked.connect(lambda: self.options.open_under(self.options_button))
+        self.options.changed.connect(self._direct)
         self.scene_builder.changed.connect(self._show)
         document.changed.connect(self._follow)
 
@@ -93,25 +101,37 @@ class Canvas(QWidget):
 
     def _follow(self) -> None:
         document, prepared = self._document, self._document.prepared
+        if self._inputs["opened"].differs(document.opened):
+            self.options.title.clear()  # it spoke of other data
+        layouts = layouts_for(prepared) if prepared else []
+        opening = prepared and opening_layout(prepared)
         if self._inputs["axes"].differs(
-            prepared and prepared.columns, prepared and prepared.dataset.numeric
+            prepared and prepared.columns, prepared and prepared.dataset.numeric, layouts, opening
         ):
             choices = axis_choices(prepared) if prepared else []
-            self.x_chooser.offer(choices, 0)
+            wholes = [(layout.label, layout) for layout in layouts]
+            first = layouts.index(opening) if opening else len(layouts)
+            self.x_chooser.offer([*wholes, *choices], first)
             self.y_chooser.offer(choices, 1)
         scores = score_choices(document.result)
         if self._inputs["columns"].differs(dataset := document.dataset, len(scores)) and dataset:
             names = (*dataset.annotations, *dataset.features)
             columns = [(name, ("column", name)) for name in names]
             self.colour_chooser.offer([("Cluster", None), *scores, *columns], 0)
+            self.options.offer(dataset)
         if self._inputs["run"].differs(document.running) and document.running:
             self.colour_chooser.setCurrentIndex(0)
             self.tools["centres"].setChecked(False)
         self._direct()
 
     def _direct(self) -> None:
-        chosen = self.x_chooser.count() > 0
-        self.scene_builder.axes = (self.x_chooser.value, self.y_chooser.value) if chosen else None
+        x, y = self.x_chooser.value, self.y_chooser.value
+        whole = isinstance(x, Layout)
+        self._labels["X"].setText("Show" if whole else "X")
+        for widget in (self._labels["Y"], self.y_chooser):
+            widget.setVisible(not whole)
+        self.scene_builder.axes = x if whole else (x, y) if self.x_chooser.count() else None
+        self.scene_builder.options = self.options.options
         self.scene_builder.colour = self.colour_chooser.value
         self.scene_builder.refresh()
 

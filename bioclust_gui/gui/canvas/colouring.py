@@ -1,14 +1,15 @@
 """Which mark each plotted row gets, and the key that explains them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.result import NOISE
+from bioclust_gui.core.wording import counted, distinctive, plural
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.gui.charts.legend import MOST_ENTRIES, Key
-from bioclust_gui.gui.charts.marks import CROSS, HUES, Mark, hue_mark
+from bioclust_gui.gui.charts.marks import CIRCLE, CROSS, HUES, SHAPES, Mark, hue_mark
 from bioclust_gui.gui.charts.theme import SEQUENTIAL, Theme, ramp
 from bioclust_gui.gui.state.grouping import Grouping
 from bioclust_gui.pipeline.prepared import Prepared
@@ -29,6 +30,25 @@ def marks_for(theme: Theme) -> list[Mark]:
     return _HUE_MARKS + greys + _LEVEL_MARKS
 
 
+def point_marks(theme: Theme, as_nodes: bool, shape: int | None = None) -> list[Mark]:
+    """The table of marks, all in one shape if shapes stand for something else than colours do."""
+    marks = marks_for(theme)
+    if as_nodes:  # in a network a stray is a node like any other
+        marks[STRAY] = Mark(theme.faint)
+    return marks if shape is None else [replace(mark, shape=shape) for mark in marks]
+
+
+@dataclass(frozen=True, eq=False)
+class Shaping:
+    shapes: Ints  # for each clustered row, from CROSS up
+    title: str
+    entries: tuple[tuple[int, str], ...]
+
+    def key(self, theme: Theme) -> Key:
+        entries = tuple((Mark(theme.soft, shape), text) for shape, text in self.entries)
+        return Key(self.title, entries)
+
+
 @dataclass(frozen=True, eq=False)
 class Colouring:
     codes: Ints  # for each clustered row, a place in the table of marks
@@ -37,15 +57,24 @@ class Colouring:
     more: int = 0
     extent: tuple[float, float] | None = None
 
-    def key(self, theme: Theme) -> Key:
-        marks = marks_for(theme)
+    def key(self, theme: Theme, as_nodes: bool = False, shaped: bool = False) -> Key:
+        marks = point_marks(theme, as_nodes, CIRCLE if shaped else None)
         entries = tuple((marks[code], text) for code, text in self.entries)
         return Key(self.title, entries, self.more, self.extent and (SEQUENTIAL, *self.extent))
 
 
+def _sized(names: list[str], sizes: list[int], noun: str) -> list[str]:
+    """Each name with its count. The first says what is counted, where that is known."""
+    counts = [f"{size:,}" for size in sizes]
+    if sizes and noun != "row":
+        counts[0] = counted(sizes[0], noun)
+    return [f"{name} ({count})".lstrip() for name, count in zip(names, counts, strict=True)]
+
+
 def plain(prepared: Prepared) -> Colouring:
     rows = prepared.problem.space.rows
-    return Colouring(np.full(rows, PLAIN, dtype=np.uint8), "", ((PLAIN, f"Rows ({rows:,})"),))
+    text = f"{plural(prepared.noun).capitalize()} ({rows:,})"
+    return Colouring(np.full(rows, PLAIN, dtype=np.uint8), "", ((PLAIN, text),))
 
 
 def cluster_code(grouping: Grouping, label: int) -> int:
@@ -71,27 +100,27 @@ def by_cluster(prepared: Prepared, grouping: Grouping) -> Colouring:
     if grouping.border is not None and grouping.border.any():
         codes[prepared.narrowed(grouping.border) & (codes < HUES)] += HOLLOW
         special.append((HOLLOW + int(table[1]) % HUES, "Border"))
-    listed = min(len(sizeable), MOST_ENTRIES)
-    entries = [
-        (int(table[label]), f"{grouping.short(label)} ({sizes[label - 1]:,})")
-        for label in sizeable[:listed].tolist()
-    ]
+    if len(sizeable) > MOST_ENTRIES:
+        return Colouring(codes, f"{len(sizeable):,} clusters, in repeating colours", tuple(special))
+    names = [grouping.short(label) for label in sizeable.tolist()]
+    texts = _sized(names, sizes[sizeable - 1].tolist(), prepared.noun)
+    entries = list(zip(table[sizeable].tolist(), texts, strict=True))
     # With many clusters the key is cut short, and the odd marks most need explaining.
-    entries = special + entries if listed > 4 else entries + special
-    return Colouring(codes, "Cluster", tuple(entries), len(sizeable) - listed)
+    entries = special + entries if len(sizeable) > 4 else entries + special
+    return Colouring(codes, "Cluster", tuple(entries))
 
 
-def by_centre(labels: Ints, sizes: Ints, hues: Ints, final: Grouping | None) -> Colouring:
+def by_centre(
+    labels: Ints, sizes: Ints, hues: Ints, final: Grouping | None, noun: str
+) -> Colouring:
     """A moment in a run. Once the result is known, centres go by their final numbers."""
     count = len(sizes) - 1
     order = (np.arange(count) if final is None or final.origins is None else final.origins)[
         :MOST_ENTRIES
     ].tolist()
-    names = [f"{final.short(n)} " if final else "" for n in range(1, len(order) + 1)]
-    entries = tuple(
-        (int(hues[centre]) % HUES, f"{name}({sizes[centre]:,})")
-        for centre, name in zip(order, names, strict=True)
-    )
+    names = [final.short(n) if final else "" for n in range(1, len(order) + 1)]
+    texts = _sized(names, sizes[order].tolist(), noun)
+    entries = tuple(zip((hues[order] % HUES).tolist(), texts, strict=True))
     codes = np.append(hues % HUES, UNCLUSTERED).astype(np.uint8).take(labels)
     return Colouring(codes, "Cluster", entries, count - len(order))
 
@@ -118,8 +147,29 @@ def by_column(prepared: Prepared, name: str) -> Work[Colouring]:
             return by_value(values, name)
     groups, texts = dataset.table.groups(name)
     groups = prepared.narrowed(groups)
-    missing, *sizes = np.bincount(groups + 1, minlength=len(texts) + 1)[: MOST_ENTRIES + 1].tolist()
-    entries = [(at, f"{texts[at]} ({size:,})") for at, size in enumerate(sizes) if size]
-    entries += [(UNCLUSTERED, f"missing ({missing:,})")] * bool(missing)
+    sizes = np.bincount(groups[groups >= 0], minlength=len(texts))
+    listed = np.flatnonzero(sizes)[:MOST_ENTRIES]
+    names = distinctive([texts[at] for at in listed.tolist()])
+    named = _sized(names, sizes[listed].tolist(), prepared.noun)
+    entries = list(zip((listed % HUES).tolist(), named, strict=True))
+    if missing := len(groups) - int(sizes.sum()):
+        entries.append((UNCLUSTERED, f"missing ({missing:,})"))
     codes = np.where(groups < 0, UNCLUSTERED, groups % HUES).astype(np.uint8)
-    return Colouring(codes, name, tuple(entries), len(texts) - len(sizes))
+    return Colouring(codes, name, tuple(entries), int(np.count_nonzero(sizes)) - len(listed))
+
+
+def shaped_by(prepared: Prepared, name: str) -> Work[Shaping]:
+    """The commonest categories get a shape each, and all else a cross."""
+    yield Progress("Choosing shapes")
+    groups, texts = prepared.dataset.table.groups(name)
+    groups = prepared.narrowed(groups)
+    sizes = np.bincount(groups[groups >= 0], minlength=len(texts))
+    present = int(np.count_nonzero(sizes))
+    listed = np.sort(np.argsort(-sizes, kind="stable")[: min(SHAPES, present)])
+    table = np.full(len(texts) + 1, CROSS, dtype=np.int8)  # the last is reached by the missing
+    table[listed] = np.arange(len(listed))
+    entries = list(enumerate(distinctive([texts[at] for at in listed.tolist()])))
+    rest = [counted(present - len(listed), "other")] * (present > len(listed))
+    if rest := rest + ["missing"] * bool(sizes.sum() < len(groups)):
+        entries.append((CROSS, " or ".join(rest)))
+    return Shaping(table[groups], name, tuple(entries))

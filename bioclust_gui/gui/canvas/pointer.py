@@ -65,7 +65,9 @@ class Pointer(QObject):
         lines = plane.prepared.dataset.row_names(source)
         if grouping and self._document.current and self._document.playback.finished:
             lines.append(grouping.title(int(grouping.labels[source[0]])))
-        lines += [f"{axis.title}: {axis.values[row]:.6g}" for axis in (plane.x, plane.y)]
+        lines += [
+            f"{axis.title}: {axis.values[row]:.6g}" for axis in (plane.x, plane.y) if axis.title
+        ]
         return "\n".join(lines)
 
     def _show_tip(self) -> None:

@@ -2,27 +2,37 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.gui.canvas.colouring import marks_for
+from bioclust_gui.gui.canvas.colouring import point_marks
 from bioclust_gui.gui.canvas.scene import Scene
 from bioclust_gui.gui.charts.chart import Mapping
-from bioclust_gui.gui.charts.marks import Mark, sprite, take_up
+from bioclust_gui.gui.charts.marks import CROSS, SHAPES, Mark, sprite, take_up
 from bioclust_gui.gui.charts.theme import Theme, rgb
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.pipeline.axes import Plane
+from bioclust_gui.pipeline.network import DOT
 
 MOST_SYMBOLS = 4000
 MOST_VECTORS = 10_000
 MOST_RASTER_PIXELS = 12_000_000
 MOST_RINGS = 1500
+PRINT_RATIO = 300 / 96
+LARGEST_DOT = 1.9  # pixels of radius, in a raster
 FADED = 0.22
 ARGB = QImage.Format.Format_ARGB32_Premultiplied
 
 
-def symbol_radius(count: int) -> float:
-    return round(float(np.interp(np.log10(count or 1), (2, 2.7, 3.6, 4), (4.6, 3.7, 2.3, 1.7))), 1)
+def point_radius(scene: Scene, mapping: Mapping, count: int, theme: Theme) -> float:
+    """In pixels, given how many points are in view. A network's dots grow as it is enlarged."""
+    if scene.plane.network:
+        radius = float(np.clip(0.9 * DOT * mapping.x_scale, 1.5, 8))
+    else:
+        counts, radii = (1, 2, 2.7, 3.6, 4), (6, 4.6, 3.7, 2.3, 1.7)
+        radius = float(np.interp(np.log10(count or 1), counts, radii))
+        radius *= 0.85 if theme.on_paper else 1
+    return round(radius * scene.options.size, 1)
 
 
 class PointPainter:
@@ -30,14 +40,25 @@ class PointPainter:
 
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
-        self._marks = marks_for(theme)
-        self._view = ChangeDetector()
+        self._view, self._style = ChangeDetector(), ChangeDetector()
         self._layers: dict[str, tuple[ChangeDetector, QImage]] = {}
 
     def paint(self, painter: QPainter, mapping: Mapping, scene: Scene) -> None:
         ratio = abs(painter.deviceTransform().m11())
-        if self._view.differs(scene.plane.x, scene.plane.y, mapping, ratio):
+        if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+            ratio = max(ratio, PRINT_RATIO)  # PDF and SVG have no pixels to go by
+        if self._view.differs(scene.plane.x, scene.plane.y, mapping, ratio, scene.options.size):
+            self._enlarged = scene.options.size
             self._locate(scene.plane, mapping, ratio)
+        as_nodes = scene.plane.network is not None
+        if self._style.differs(scene.shaping, as_nodes):
+            self._shaping = scene.shaping
+            shapes = range(CROSS, SHAPES) if scene.shaping else [None]
+            self._marks: dict[int | None, list[Mark]] = {
+                shape: point_marks(self._theme, as_nodes, shape) for shape in shapes
+            }
+            self._layers.clear()
+        self._radius = point_radius(scene, mapping, self._count, self._theme)
         codes, strength = scene.colouring.codes, 0.3 if scene.dimmed else 1.0
         painter.setOpacity(strength if scene.selected is None else FADED)
         self._layer(painter, "all", None, codes)
@@ -57,7 +78,10 @@ class PointPainter:
         area = mapping.width * mapping.height
         self._plane, self._mapping, self._ratio = plane, mapping, ratio
         # On screen, a finer raster than the logical pixels costs more than it shows.
-        self._grain = min(ratio, (MOST_RASTER_PIXELS / area) ** 0.5) if self._theme.on_paper else 1
+        finest = min(
+            raster.MARGIN / (LARGEST_DOT * self._enlarged), (MOST_RASTER_PIXELS / area) ** 0.5
+        )
+        self._grain = min(ratio, finest) if self._theme.on_paper else 1
         self._size = int(mapping.width * self._grain) + 1, int(mapping.height * self._grain) + 1
         xs, ys = plane.x.values, plane.y.values
         self._pixels = raster.locate(xs, ys, mapping.terms * self._grain, *self._size)
@@ -95,16 +119,18 @@ class PointPainter:
             return [(ring, x, y) for x, y in places.tolist()] if len(shown) <= MOST_RINGS else []
         # What lies on top goes by position, so that no cluster is buried by the order of the rows.
         order = np.argsort(np.sin(places @ (1299.7, 7823.3)))
-        marks = (self._marks[code] for code in codes[shown[order]].tolist())
+        shown = shown[order]
+        shapes = self._shaping.shapes[shown].tolist() if self._shaping else [None] * len(shown)
+        looks = zip(shapes, codes[shown].tolist(), strict=True)
+        marks = (self._marks[shape][code] for shape, code in looks)
         return [(mark, x, y) for mark, (x, y) in zip(marks, places[order].tolist(), strict=True)]
 
     def _draw_vectors(self, painter: QPainter, rows: np.ndarray | None, codes: Ints | None) -> None:
-        radius = 0.85 * symbol_radius(self._count)
         for mark, x, y in self._symbols(rows, codes):
-            painter.drawPath(take_up(painter, mark, radius, self._theme).translated(x, y))
+            painter.drawPath(take_up(painter, mark, self._radius, self._theme).translated(x, y))
 
     def _stamped(self, rows: np.ndarray | None, codes: Ints | None) -> QImage:
-        ratio, radius = self._ratio, symbol_radius(self._count)
+        ratio, radius = self._ratio, self._radius
         image = QImage(int(self._size[0] * ratio), int(self._size[1] * ratio), ARGB)
         image.fill(0)
         stamps: dict[int, tuple[QImage, float]] = {}
@@ -126,10 +152,14 @@ class PointPainter:
             codes, colours = np.zeros(len(pixels), dtype=np.uint8), rgb([self._theme.ink])
         else:
             codes = codes if rows is None else codes[rows]
-            colours = rgb([mark.colour for mark in self._marks])
-        radius = float(np.interp(np.log10(len(pixels) or 1), (3.6, 4.6, 5.4), (1.9, 1.2, 0.5)))
+            colours = rgb([mark.colour for mark in next(iter(self._marks.values()))])
+        radius = float(
+            np.interp(np.log10(len(pixels) or 1), (3.6, 4.6, 5.4), (LARGEST_DOT, 1.2, 0.5))
+        )
         radius = min(radius, 1.2) if len(colours) == 1 else radius
         width, height = self._size
-        argb = raster.paint(pixels, codes, colours, width, height, radius * self._grain)
+        argb = raster.paint(
+            pixels, codes, colours, width, height, radius * self._enlarged * self._grain
+        )
         whole = QImage(argb.data, argb.shape[1], argb.shape[0], ARGB)
         return whole.copy(raster.MARGIN, raster.MARGIN, width, height)

@@ -1,39 +1,42 @@
 """The scatter chart: it draws a Scene, on screen or on paper."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.wording import counted
-from bioclust_gui.gui.canvas.points import PointPainter
-from bioclust_gui.gui.canvas.scene import Centres, Scene
+from bioclust_gui.gui.canvas import centre_painter
+from bioclust_gui.gui.canvas.centre_painter import ELLIPSE_SHARE, MOST_CENTRES
+from bioclust_gui.gui.canvas.network_painter import draw_network
+from bioclust_gui.gui.canvas.point_labels import PointLabels
+from bioclust_gui.gui.canvas.points import MOST_VECTORS, PointPainter
+from bioclust_gui.gui.canvas.scale_bar import draw_scale_bar
+from bioclust_gui.gui.canvas.scene import Scene
+from bioclust_gui.gui.charts.axis import chart_font
 from bioclust_gui.gui.charts.chart import FAR, Chart, Draw, Mapping
-from bioclust_gui.gui.charts.marks import pen
-from bioclust_gui.gui.charts.theme import Theme, hue_colour, translucent
-from bioclust_gui.pipeline.axes import Plane
+from bioclust_gui.gui.charts.legend import Key, Legend
+from bioclust_gui.gui.charts.marks import lines_path, pen
+from bioclust_gui.gui.charts.theme import Theme, translucent
+from bioclust_gui.gui.state.change_detector import ChangeDetector
 
-MOST_REGIONS = 150
-MOST_CENTRES = 1000
-ELLIPSE_SHARE = 0.95  # of a Gaussian that lies inside its ellipse
-NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
-
-
-def _lines(lines: Floats) -> QPainterPath:
-    """One path for many lines, given as lines by points by 2."""
-    joined = np.ones(lines.shape[:2], dtype=bool)
-    joined[:, -1] = False
-    return pg.arrayToQPath(*lines.reshape(-1, 2).T, connect=joined.ravel())
+FLATTEST = 12  # on one scale, data that are longer than this for their width are a mere line
+NODE_MARGIN = 2.0  # around a network, in its own units
+BAR_MARGIN = 0.07  # under a field of positions, as a share of its height
 
 
-def ellipses(places: Floats, covariances: Floats) -> Floats:
-    """The outline around each Gaussian, as centres by points by 2."""
-    across, up = np.sqrt(covariances[:, 0, :1]), np.sqrt(covariances[:, 1, 1:])
-    correlation = (covariances[:, 0, 1:] / across.clip(1e-150) / up.clip(1e-150)).clip(-1, 1)
-    angles = np.linspace(0, 2 * np.pi, 97)
-    outline = across * np.cos(angles), up * np.cos(angles - np.arccos(correlation))
-    return places[:, None] + np.sqrt(-2 * np.log(1 - ELLIPSE_SHARE)) * np.stack(outline, axis=-1)
+def _common_scale(scene: Scene) -> tuple[float, float] | None:
+    plane = scene.plane
+    if plane.network:
+        return plane.scale
+    if not (plane.scale and scene.options.same_scale):
+        return None
+    width, height = np.ptp([plane.x.extent, plane.y.extent], axis=1) / plane.scale
+    readable = height / FLATTEST < width < height * FLATTEST
+    return plane.scale if readable or plane.length_unit else None
 
 
 class Scatter(Chart):
@@ -41,13 +44,42 @@ class Scatter(Chart):
         super().__init__(theme, self._draw)
         self.shown: Scene | None = None
         self.overlay: Draw | None = None  # for the pointer's lasso or circle
-        self._points = PointPainter(theme)
+        self.heading, self.shape_legend = Legend(theme), Legend(theme)
+        self.texts = PointLabels(theme)
+        self._points, self._keys = PointPainter(theme), ChangeDetector()
         self._fitted = True
+        bold = chart_font(theme)
+        bold.setBold(True)
+        bold.setPixelSize(bold.pixelSize() + 2)
+        self.heading.setFont(bold)
+        self._arrange()
         self.view.setMouseEnabled(not theme.on_paper, not theme.on_paper)
         self.view.sigRangeChangedManually.connect(self._leave_view_alone)
         self.view.sigResized.connect(self._refit)
         if theme.on_paper:
             self.view.sigRangeChanged.connect(self._write_caption)
+
+    def _arrange(self) -> None:
+        """The keys span the whole width, and the axes stand between two margins."""
+        grid, self._margins = self._grid, (pg.GraphicsWidget(), pg.GraphicsWidget())
+        for part in (self.legend, self.y_axis, self.view, self.x_axis, self.caption):
+            grid.removeItem(part)
+        for row, key in enumerate((self.heading, self.legend, self.shape_legend)):
+            grid.addItem(key, row, 0, 1, 4)
+        grid.addItem(self.caption, 5, 0, 1, 4)
+        for column, part in enumerate((self._margins[0], self.y_axis, self.view, self._margins[1])):
+            grid.addItem(part, 3, column)
+        grid.addItem(self.x_axis, 4, 2)
+        grid.setRowSpacing(2, 3)
+        for index, share in ((1, 0), (3, 100)):
+            grid.setRowStretchFactor(index, share)
+        for index, share in ((1, 0), (2, 100)):
+            grid.setColumnStretchFactor(index, share)
+        self._set_margins(0)
+
+    def _set_margins(self, pixels: int) -> None:
+        for margin in self._margins:
+            margin.setFixedWidth(pixels)
 
     def _leave_view_alone(self) -> None:
         self._fitted = False
@@ -63,15 +95,29 @@ class Scatter(Chart):
         elif earlier is None or earlier.plane.x is not scene.plane.x:
             self.x_axis.set_title(scene.plane.x.title)
             self.y_axis.set_title(scene.plane.y.title)
+            for axis in (self.x_axis, self.y_axis):
+                axis.setVisible(scene.plane.network is None)
             self.reset_view()
-        elif earlier.to_scale != scene.to_scale:
+        elif earlier.options.same_scale != scene.options.same_scale:
             self.reset_view()
-        if scene and (earlier is None or earlier.colouring is not scene.colouring):
-            self.legend.show_key(scene.colouring.key(self.theme))
+        if scene:
+            self._show_keys(scene)
         if self.theme.on_paper:
             self._write_caption()
+        elif scene:
+            self.caption.say("scene", scene.plane.note)
         self.setOpacity(scene is not None)  # hiding it would collapse its layout
         self.redraw()
+
+    def _show_keys(self, scene: Scene) -> None:
+        theme, plane, shaping, aside = self.theme, scene.plane, scene.shaping, None
+        if scene.centres and len(scene.centres.places) <= MOST_CENTRES:
+            aside = centre_painter.centre_mark(plane, theme), "Centre"
+        if self._keys.differs(plane, scene.colouring, shaping, aside, scene.options.title):
+            key = scene.colouring.key(theme, plane.network is not None, shaping is not None)
+            self.heading.show_key(Key(scene.options.title))
+            self.legend.show_key(replace(key, aside=aside))
+            self.shape_legend.show_key(shaping.key(theme) if shaping else Key())
 
     def _write_caption(self) -> None:
         """On paper the caption stands under the plot, and also tells what cannot be seen."""
@@ -81,7 +127,12 @@ class Scatter(Chart):
         (left, right), (bottom, top) = self.view.viewRange()
         x, y = scene.plane.x.values, scene.plane.y.values
         if outside := np.count_nonzero((x < left) | (x > right) | (y < bottom) | (y > top)):
-            notes.append(f"Outside this view: {counted(int(outside), 'row')}.")
+            notes.append(f"Outside this view: {counted(int(outside), scene.plane.prepared.noun)}.")
+        if scene.shaping and len(x) - outside > MOST_VECTORS:
+            notes.append("The points are too many to show their shapes.")
+        self.texts.arrange(self.mapping, scene)
+        if self.texts.incomplete:
+            notes.append("Names are left out where there is no room.")
         if scene.centres and len(scene.centres.places) > MOST_CENTRES:
             notes.append("The centres are too many to draw.")
         elif (
@@ -92,14 +143,26 @@ class Scatter(Chart):
 
     def reset_view(self) -> None:
         self._fitted = True
-        if self.shown:
-            plane = self.shown.plane
-            (left, right), (bottom, top) = plane.x.extent, plane.y.extent
-            spatial = len(plane.prepared.columns) == 2 and plane.stretch == (1, 1)
-            similar = (top - bottom) / 3 < right - left < (top - bottom) * 5
-            wanted = self.shown.to_scale or self.theme.on_paper
-            self.view.setAspectLocked(wanted and spatial and similar)
+        if not self.shown:
+            return
+        plane, scale = self.shown.plane, _common_scale(self.shown)
+        self.view.setAspectLocked(bool(scale), scale[1] / scale[0] if scale else 1)
+        (left, right), (bottom, top) = plane.x.extent, plane.y.extent
+        if plane.network:
+            margin = np.array([-NODE_MARGIN, NODE_MARGIN])
+            self.frame(np.add((left, right), margin), np.add((bottom, top), margin), 0.02)
+        elif scale and plane.length_unit is not None and top > bottom:
+            bottom -= (top - bottom) * BAR_MARGIN
+            self.frame((left, right), (bottom, top), 0.03)
+            if self.theme.on_paper:
+                self._narrow_to((right - left) / (top - bottom))
+        else:
             self.frame((left, right), (bottom, top))
+
+    def _narrow_to(self, aspect: float) -> None:
+        """Leave the paper blank beside a field, so that its axes do not run on past it."""
+        spare = self.legend.width() - self.y_axis.width() - self.view.height() * aspect
+        self._set_margins(round(min(max(spare / 2, 0), self.width() / 4)))
 
     def copy_view(self, other: "Scatter") -> None:
         if not other._fitted:
@@ -126,56 +189,24 @@ class Scatter(Chart):
         if (scene := self.shown) is None:
             return
         if scene.centres and scene.centres.covariances is None:
-            self._draw_regions(painter, mapping, scene.plane, scene.centres)
+            centre_painter.draw_regions(painter, mapping, scene.plane, scene.centres, self.theme)
+        if scene.plane.network:
+            draw_network(painter, mapping, scene, self.theme)
         if scene.edges is not None:
             edges = mapping.pixels(scene.plane.positions(scene.edges)).clip(-FAR, FAR)
-            painter.strokePath(_lines(edges), pen(self.theme.soft, 0.9, opacity=0.55))
+            painter.strokePath(lines_path(edges), pen(self.theme.soft, 0.9, opacity=0.55))
         self._points.paint(painter, mapping, scene)
         if scene.chain:
             self._draw_chain(painter, mapping, scene)
-        if scene.centres and len(scene.centres.places) <= MOST_CENTRES:
-            self._draw_ellipses(painter, mapping, scene.centres)
-            self._draw_trails(painter, mapping, scene.centres)
-            self._draw_centres(painter, mapping, scene.centres)
-        if scene.caption and not self.theme.on_paper:
+        if scene.centres:
+            centre_painter.draw_centres(painter, mapping, scene.plane, scene.centres, self.theme)
+        self.texts.paint(painter, mapping, scene)
+        if scene.plane.length_unit is not None and _common_scale(scene):
+            draw_scale_bar(painter, mapping, scene.plane.length_unit, self.theme)
+        if scene.caption not in ("", scene.plane.note) and not self.theme.on_paper:
             self._draw_caption(painter, mapping, scene.caption)
         if self.overlay:
             self.overlay(painter, mapping)
-
-    def _draw_regions(
-        self, painter: QPainter, mapping: Mapping, plane: Plane, centres: Centres
-    ) -> None:
-        from bioclust_gui.compute.regions import nearest_regions
-
-        straight = plane.prepared.settings["metric"] == "euclidean"
-        if plane.stretch is None or not straight or len(centres.places) > MOST_REGIONS:
-            return
-        stretch = np.array(plane.stretch)
-        low, high = np.array(self.view.viewRange()).T
-        slack = (high - low) / 100
-        box = (low - slack) / stretch, (high + slack) / stretch
-        regions = nearest_regions(centres.places / stretch, *box)
-        polygons = [mapping.polygon(region * stretch) for region in regions]
-        painter.setPen(NO_PEN)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for polygon, hue in zip(polygons, centres.hues.tolist(), strict=True):
-            painter.setBrush(translucent(hue_colour(hue), 0.075))
-            painter.drawPolygon(polygon)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(pen(self.theme.faint, 1))
-        painter.setBrush(NO_BRUSH)
-        for polygon in polygons:
-            painter.drawPolygon(polygon)
-
-    def _draw_ellipses(self, painter: QPainter, mapping: Mapping, centres: Centres) -> None:
-        if centres.covariances is None:
-            return
-        outlines = mapping.pixels(ellipses(centres.places, centres.covariances)).clip(-FAR, FAR)
-        crowded = len(outlines) > 30  # wide lines are slow to draw
-        if not crowded:  # a pale edge sets an ellipse off from dense rows of its own colour
-            painter.strokePath(_lines(outlines), pen(self.theme.ground, 3.8, opacity=0.75))
-        for outline, hue in zip(outlines, centres.hues.tolist(), strict=True):
-            painter.strokePath(_lines(outline[None]), pen(hue_colour(hue), 0.9 if crowded else 1.8))
 
     def _draw_chain(self, painter: QPainter, mapping: Mapping, scene: Scene) -> None:
         assert scene.chain is not None
@@ -186,44 +217,6 @@ class Scatter(Chart):
         ):
             painter.setPen(pen(colour, width))
             painter.drawPolyline(mapping.polygon(part))
-
-    def _draw_trails(self, painter: QPainter, mapping: Mapping, centres: Centres) -> None:
-        if centres.trails is None:
-            return
-        trails = mapping.pixels(centres.trails).clip(-FAR, FAR).transpose(1, 0, 2)
-        crowded = trails.size > 600  # wide lines are slow to draw
-        leapt = np.isin(np.arange(len(trails)), centres.jumped)
-        painter.setBrush(NO_BRUSH)
-        if not crowded:
-            painter.strokePath(_lines(trails), pen(self.theme.ground, 3.6, opacity=0.7))
-        painter.strokePath(_lines(trails[~leapt]), pen(self.theme.ink, 0.9 if crowded else 1.5))
-        painter.strokePath(_lines(trails[leapt]), pen(self.theme.accent, 1.5, dashed=True))
-        painter.setPen(pen(self.theme.ink, 1.2))
-        painter.setBrush(QColor(self.theme.ground))
-        for x, y in () if crowded else trails[:, 0].tolist():
-            painter.drawEllipse(QPointF(x, y), 2.4, 2.4)
-
-    def _draw_centres(self, painter: QPainter, mapping: Mapping, centres: Centres) -> None:
-        radius = float(np.interp(len(centres.places), (8, 100), (6.5, 3.5)))
-        white, black = QColor("white"), QColor("black")
-        for index, place in enumerate(mapping.pixels(centres.places).clip(-FAR, FAR).tolist()):
-            at = QPointF(*place)
-            if index in centres.jumped:
-                painter.setPen(pen(self.theme.accent, 2))
-                painter.setBrush(NO_BRUSH)
-                painter.drawEllipse(at, 2 * radius, 2 * radius)
-            painter.setPen(pen(hue_colour(int(centres.hues[index])), 1.6, centres.starting))
-            if self.theme.on_paper:  # a ring, since no pointer can find the rows under a disc
-                painter.setBrush(NO_BRUSH)
-                painter.drawEllipse(at, radius + 2.6, radius + 2.6)
-                painter.setPen(pen("black", 1.8))
-                painter.drawEllipse(at, radius + 0.9, radius + 0.9)
-                continue
-            painter.setBrush(white)
-            painter.drawEllipse(at, radius + 2.6, radius + 2.6)
-            painter.setPen(NO_PEN)
-            painter.setBrush(black)
-            painter.drawEllipse(at, radius, radius)
 
     def _draw_caption(self, painter: QPainter, mapping: Mapping, text: str) -> None:
         flags = Qt.TextFlag.TextWordWrap

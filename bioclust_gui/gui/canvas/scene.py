@@ -1,6 +1,6 @@
 """Everything that one picture of the scatter plot shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,7 +8,8 @@ from bioclust_gui.core.arrays import Bools, Floats, Ints
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.shapes import Shapes
 from bioclust_gui.gui.canvas import colouring
-from bioclust_gui.gui.canvas.colouring import Colouring
+from bioclust_gui.gui.canvas.colouring import Colouring, Shaping
+from bioclust_gui.gui.canvas.options import Options
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.grouping import Grouping
 from bioclust_gui.gui.state.playback import describe_moment
@@ -18,6 +19,7 @@ from bioclust_gui.pipeline.axes import Plane
 from bioclust_gui.pipeline.run import clustered_centres, clustered_medoids
 
 MOST_TRAIL_POINTS = 4000
+MOST_NUMBERED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Centres:
     jumped: tuple[int, ...] = ()
     starting: bool = False  # placed by the user and not yet run
     covariances: Floats | None = None  # on the plot, centres by 2 by 2, where clusters have shapes
+    numbers: tuple[str, ...] = ()  # of their clusters, once those are known
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,22 @@ class Scene:
     chain: Explanation | None = None
     dimmed: bool = False
     caption: str = ""
-    to_scale: bool = False  # equal units on both axes, so that a distance's reach is a circle
+    clusters: Ints | None = None  # each row's label, for the links of a network
+    shaping: Shaping | None = None
+    options: Options = field(default_factory=Options)
 
 
 def _covariances(plane: Plane, shapes: Shapes | None) -> Floats | None:
     if shapes is None or plane.x.weights is None or plane.y.weights is None:
         return None
     return shapes.covariances(np.array([plane.x.weights, plane.y.weights]))
+
+
+def _numbers(final: Grouping | Result | None, order: Ints | None) -> tuple[str, ...]:
+    """What each centre's cluster is called, given which cluster each one is."""
+    if final is None or order is None or len(order) > MOST_NUMBERED:
+        return ()
+    return tuple(final.path(at + 1) for at in order.tolist())
 
 
 def result_centres(plane: Plane, result: Result) -> Centres | None:
@@ -59,7 +71,11 @@ def result_centres(plane: Plane, result: Result) -> Centres | None:
     places = plane.place(points, clustered_medoids(plane.prepared, result))
     if places is None:
         return None
-    return Centres(places, result.hues, points, covariances=_covariances(plane, result.shapes))
+    covariances, numbers = (
+        _covariances(plane, result.shapes),
+        _numbers(result, np.arange(len(places))),
+    )
+    return Centres(places, result.hues, points, covariances=covariances, numbers=numbers)
 
 
 class Replay:
@@ -71,7 +87,7 @@ class Replay:
         self._covariances: list[Floats | None] = []
         self._shown = ChangeDetector()
 
-    def centres(self, position: float) -> Centres | None:
+    def centres(self, position: float, final: Grouping | None) -> Centres | None:
         entries = self.recording.entries
         index, moving = int(position // 2), max(position % 2 - 1, 0)
         reached = index + (moving > 0)
@@ -91,16 +107,22 @@ class Replay:
         trails = np.array([*self._places[first : index + 1 : max(stride, 1)], places])
         jumped = entries[reached].jumped if position % 2 != 1 else ()
         hues, points = self.recording.hues, entries[index].centres
-        return Centres(places, hues, points, trails, jumped, covariances=covariances)
+        order = None if final is None or final.origins is None else np.argsort(final.origins)
+        return Centres(
+            places, hues, points, trails, jumped, False, covariances, _numbers(final, order)
+        )
 
     def scene(self, position: float, final: Grouping | None) -> Scene:
-        index = (int(position) - 1) // 2
+        index, noun = (int(position) - 1) // 2, self.plane.prepared.noun
         if self._shown.differs(index, final, self.recording.hues):
             self._colouring, self._switched = colouring.plain(self.plane.prepared), None
             if index >= 0:
                 labels, sizes = self.recording.labels(index), self.recording.entries[index].sizes
-                self._colouring = colouring.by_centre(labels, sizes, self.recording.hues, final)
+                self._colouring = colouring.by_centre(
+                    labels, sizes, self.recording.hues, final, noun
+                )
                 self._switched = self.recording.switched(index)
         flash = 1 - 0.65 * min((position - 1) % 2, 1)
-        centres, caption = self.centres(position), describe_moment(self.recording, position)
+        centres = self.centres(position, final)
+        caption = describe_moment(self.recording, position, noun)
         return Scene(self.plane, self._colouring, centres, self._switched, flash, caption=caption)

@@ -10,14 +10,16 @@ from PySide6.QtCore import QObject, Signal
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.canvas import colouring
-from bioclust_gui.gui.canvas.colouring import Colouring
+from bioclust_gui.gui.canvas.colouring import Colouring, Shaping
+from bioclust_gui.gui.canvas.options import Options
 from bioclust_gui.gui.canvas.scene import Centres, Replay, Scene, result_centres
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.link_explainer import LinkExplainer
+from bioclust_gui.gui.state.playback import last_words
 from bioclust_gui.gui.state.worker import call
 from bioclust_gui.methods.centre_settings import CENTRES
-from bioclust_gui.pipeline.axes import AxisKey, Plane, plane_for
+from bioclust_gui.pipeline.axes import Axes, Plane, plane_for
 from bioclust_gui.pipeline.links import drawn_links
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.warm_up import ready_to_draw
@@ -29,10 +31,11 @@ SCORES = {
     "probability": "Probability",
 }
 FIRST_USE = "Getting ready for first use. This can take half a minute, but only this once."
+_PARTS = ("colour", "shape", "links", "groups", "picked")  # of a scene, each kept until outdated
 ColourKey = tuple[str, str] | None  # ("score", field) or ("column", name); None is by cluster
 
 
-def _drawable_plane(prepared: Prepared, keys: tuple[AxisKey, AxisKey]) -> Work[Plane]:
+def _drawable_plane(prepared: Prepared, keys: Axes) -> Work[Plane]:
     plane = yield from plane_for(prepared, keys)
     ready_to_draw()
     _ = plane.x.extent, plane.y.extent
@@ -51,15 +54,14 @@ class SceneBuilder(QObject):
     def __init__(self, document: Document, explainer: LinkExplainer) -> None:
         super().__init__(document)
         self.scene: Scene | None = None
-        self.axes: tuple[AxisKey, AxisKey] | None = None
+        self.axes: Axes | None = None
         self.colour: ColourKey = None
+        self.options = Options()
         self._document, self._explainer = document, explainer
         self._plane: Plane | None = None
         self._replay: Replay | None = None
         self._fetched: dict[str, Any] = {}
-        self._inputs = {
-            name: ChangeDetector() for name in ("plane", "colour", "links", "groups", "picked")
-        }
+        self._inputs = {name: ChangeDetector() for name in ("plane", *_PARTS)}
         document.playback.moved.connect(self.refresh)
         explainer.changed.connect(self.refresh)
 
@@ -73,6 +75,8 @@ class SceneBuilder(QObject):
         self._fetch_plane()
         plane, prepared = self._plane, self._document.prepared
         if plane and prepared and plane.prepared.problem is prepared.problem:
+            if plane.prepared is not prepared:  # a sample sheet has come or gone
+                plane = self._plane = replace(plane, prepared=prepared)
             self.scene = self._compose(plane)
         elif (
             self.scene
@@ -83,7 +87,7 @@ class SceneBuilder(QObject):
         else:
             self._plane = self._replay = self.scene = None
             self._fetched.clear()
-            for name in ("colour", "links", "groups", "picked"):
+            for name in _PARTS:
                 self._inputs[name].forget()
         self.changed.emit()
 
@@ -122,6 +126,13 @@ class SceneBuilder(QObject):
             work = call(lambda: colouring.by_value(prepared.narrowed(values), SCORES[name]))
         return self._fetch("colour", (prepared, self.colour, kind == "score" and scores), work)
 
+    def _shaping(self, prepared: Prepared) -> Shaping | None:
+        name = self.options.shape
+        work = (
+            colouring.shaped_by(prepared, name) if name in prepared.dataset.names and name else None
+        )
+        return self._fetch("shape", (prepared, name), work)
+
     def _cluster_colouring(self, prepared: Prepared) -> Colouring:
         grouping = self._document.grouping
         if self._inputs["groups"].differs(prepared.problem, grouping):
@@ -140,33 +151,41 @@ class SceneBuilder(QObject):
         ):
             self._replay = Replay(plane, playback.recording)
 
-        if self._replay and not playback.finished:
+        watching = self._replay and not playback.finished
+        if self._replay and watching:
             scene = self._replay.scene(playback.position, document.grouping if result else None)
         elif result and document.ready:
-            centres = self._replay and self._replay.centres(playback.last)
+            centres = self._replay and self._replay.centres(playback.last, document.grouping)
+            ending = last_words(self._replay.recording) if self._replay else ""
             scene = Scene(
                 plane,
                 self._cluster_colouring(prepared),
                 centres or result_centres(plane, result),
                 chain=self._explainer.explanation,
-                caption=plane.note,
+                caption=ending or plane.note,
             )
         else:
             scene = self._scene_without_result(plane)
 
-        work = drawn_links(prepared, result) if result and document.ready else None
-        edges = self._fetch("links", (document.ready, result and result.labels), work)
+        linked = result and document.ready and not plane.network
+        work = drawn_links(prepared, result) if result and linked else None
+        edges = self._fetch("links", (document.ready, result and result.labels, bool(linked)), work)
         if self._inputs["picked"].differs(prepared.problem, document.selection):
             picked = document.selection
             self._fetched["picked"] = None if picked is None else prepared.narrowed(picked)
-        other = self._other_colouring()
+        other, grouping = self._other_colouring(), document.grouping
+        needed = watching or (scene.centres and scene.centres.starting)
+        settled = grouping and plane.network and not watching
         return replace(
             scene,
             colouring=other or scene.colouring,
             dimmed=scene.dimmed and not (other and document.ready),
             selected=self._fetched["picked"],
             edges=edges,
-            to_scale=bool(document.method and document.method.connectivity),
+            centres=scene.centres if needed or self.options.centres else None,
+            clusters=prepared.narrowed(grouping.labels) if grouping and settled else None,
+            shaping=self._shaping(prepared),
+            options=self.options,
         )
 
     def _scene_without_result(self, plane: Plane) -> Scene:

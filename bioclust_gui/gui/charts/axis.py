@@ -135,9 +135,14 @@ class Axis(pg.AxisItem):
             return []
         if self.logMode:
             return [(1, _log_ticks(min(low, high), max(low, high), size / self._tick_room))]
-        levels = super().tickValues(low, high, size)
-        if self.whole:
-            return [(step, [tick for tick in ticks if tick % 1 == 0]) for step, ticks in levels]
+        return super().tickValues(low, high, size)
+
+    def tickSpacing(self, low: float, high: float, size: float) -> Any:
+        levels = super().tickSpacing(low, high, size)
+        if self.whole:  # a step of 0.5 becomes 1, and one of 2.5 becomes 5
+            return [
+                (max(step, 1) if step < 1 or step % 1 == 0 else 2 * step, 0) for step, _ in levels
+            ]
         return levels
 
     def tickStrings(self, values: Any, scale: float, spacing: float) -> Any:

@@ -21,6 +21,7 @@ class Key:
     entries: tuple[tuple[Mark, str], ...] = ()
     more: int = 0  # entries beyond those listed
     scale: tuple[tuple[str, ...], float, float] | None = None  # colours, and where they end
+    aside: tuple[Mark, str] | None = None  # stands apart, at the end of the first line
 
 
 class Legend(pg.GraphicsWidget):
@@ -57,22 +58,26 @@ class Legend(pg.GraphicsWidget):
         items: list[tuple[Mark | None, str]] = [(None, key.title)] if key.title else []
         items += key.entries
         placed, x, line = [], 0.0, 0
-        longest = self.width() - 14 if self._theme.on_paper else 260
+        aside = metrics.horizontalAdvance(key.aside[1]) + 16 if key.aside else 0
+        room = self.width() - aside
+        longest = room - 14 if self._theme.on_paper or not key.entries else 260
         for index, (mark, text) in enumerate(items):
             text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, longest)
             width = metrics.horizontalAdvance(text) + 14 * (1 + bool(mark))
             left = len(items) - index + key.more
             reserve = metrics.horizontalAdvance(f"and {left:,} more") * (left > 1)
-            if x and x + width > self.width() and line + 1 < lines:
+            if x and x + width > room and line + 1 < lines:
                 x, line = 0, line + 1
-            if x and x + width + reserve > self.width() and line + 1 == lines:
+            if x and x + width + reserve > room and line + 1 == lines:
                 break
             placed.append((QPointF(x, (line + 0.5) * LINE), mark, text))
             x += width
         if left := len(items) - len(placed) + key.more:
             placed.append((QPointF(x, (line + 0.5) * LINE), None, f"and {left:,} more"))
+        if key.aside:
+            placed.insert(0, (QPointF(room, LINE / 2), *key.aside))
         if key.scale:  # an empty entry shows where it starts
-            if x and x + BAR + 110 > self.width() and line + 1 < lines:
+            if x and x + BAR + 110 > room and line + 1 < lines:
                 x, line = 0, line + 1
             placed.append((QPointF(x - 14, (line + 0.5) * LINE), None, ""))
         return placed

@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QPolygonF
 
+from bioclust_gui.core.arrays import Floats
 from bioclust_gui.gui.charts.theme import PALETTE, Theme, hue_colour, translucent
 
 CIRCLE, CROSS, UPRIGHT, BAND = 0, -1, -2, -3  # the last two explain lines and shading in keys
@@ -45,6 +48,13 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False, opacity: float = 
         Qt.PenCapStyle.RoundCap,
         Qt.PenJoinStyle.RoundJoin,
     )
+
+
+def lines_path(lines: Floats) -> QPainterPath:
+    """One path for many lines, given as lines by points by 2."""
+    joined = np.ones(lines.shape[:2], dtype=bool)
+    joined[:, -1] = False
+    return pg.arrayToQPath(*lines.reshape(-1, 2).T, connect=joined.ravel())
 
 
 @cache

@@ -6,18 +6,20 @@ Step 0 shows the starting centres. Step 2i + 1 assigns the rows to the centres o
 
 import math
 import time
+from itertools import accumulate
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bioclust_gui.core.arrays import Floats
-from bioclust_gui.core.wording import counted
+from bioclust_gui.core.wording import counted, plural
 from bioclust_gui.gui.state.recording import Entry, Recording
 
 FRAME_MS = 20
 LONGEST_STEP = 0.55  # seconds at normal speed
 WHOLE_RUN = 9.0
 STILL_TO_COME = 12.0  # the weight of steps that a run in progress is assumed to add
+STOPS = "Nothing switched, so it stops"
 
 
 def step_marks(recording: Recording) -> Floats:
@@ -30,33 +32,48 @@ def step_marks(recording: Recording) -> Floats:
     return np.cumsum(weights) - weights[0]
 
 
-def describe_moment(recording: Recording, position: float) -> str:
+def iterations(recording: Recording) -> list[int]:
+    """The iteration in which each entry assigns the rows. A refinement takes none."""
+    return list(accumulate(int(not entry.caption) for entry in list(recording.entries)))
+
+
+def last_words(recording: Recording) -> str:
+    """Why the run ended, if that was for want of a switch."""
+    *earlier, last = recording.entries
+    return STOPS if earlier and not (last.switches or last.caption or last.shapes) else ""
+
+
+def describe_moment(recording: Recording, position: float, noun: str = "row") -> str:
     step = math.ceil(position) if position % 2 > 1.4 else math.floor(position)
     entry = recording.entries[step // 2]
     if entry.shapes:
-        return _describe_mixture(entry, step)
+        return _describe_mixture(entry, step, noun)
     if step == 0:
         return "Starting centres"
     if entry.caption:
         return entry.caption
-    iteration = sum(not earlier.caption for earlier in recording.entries[: (step + 1) // 2])
+    iteration = iterations(recording)[(step - 1) // 2]
     if step % 2 == 0:
-        return f"Iteration {iteration}, move: each centre goes to the middle of its rows"
+        return f"Iteration {iteration}, move: each centre goes to the middle of its {plural(noun)}"
     if step == 1:
-        return "Iteration 1, assign: each row joins its nearest centre"
-    if not entry.switches:
-        return "No row switches any more"
-    return f"Iteration {iteration}, assign: {counted(entry.switches, 'row')} switched"
+        return f"Iteration 1, assign: each {noun} joins its nearest centre"
+    following = recording.entries[step // 2 + 1 : step // 2 + 2]
+    if not entry.switches and all(later.caption for later in following):
+        return STOPS
+    return f"Iteration {iteration}, assign: {counted(entry.switches, noun)} switched"
 
 
-def _describe_mixture(entry: Entry, step: int) -> str:
+def _describe_mixture(entry: Entry, step: int, noun: str) -> str:
     """Rows that stop switching do not end EM, since their probabilities still change."""
-    if step < 2:
-        return "Each row starts with its nearest centre" if step else "Starting ellipses, all alike"
+    if step == 0:
+        return "Starting ellipses, all alike"
+    if step == 1:
+        return f"Each {noun} starts with its nearest centre"
+    iteration, nouns = f"Iteration {entry.iteration}", plural(noun)
     if step % 2 == 0:
-        return f"Iteration {entry.iteration}, fit: each ellipse moves and turns to suit its rows"
-    switched = counted(entry.switches, "row") if entry.switches else "no row"
-    return f"Iteration {entry.iteration}, weigh the rows by probability: {switched} switched"
+        return f"{iteration}, fit: each ellipse moves and turns to suit its {nouns}"
+    switched = counted(entry.switches, noun) if entry.switches else f"no {noun}"
+    return f"{iteration}, weigh the {nouns} by probability: {switched} switched"
 
 
 class Playback(QObject):

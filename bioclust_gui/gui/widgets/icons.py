@@ -28,6 +28,8 @@ DRAWINGS = {
     '<path d="M7 15q2 4-2 6"/>',
     "centre": f'<circle {SOLID} cx="12" cy="12" r="3"/><circle cx="12" cy="12" r="8"/>',
     "grow": '<path d="M6 12l6-6 6 6M6 19l6-6 6 6"/>',
+    "options": '<path d="M4 8h8M18 8h2M4 16h2M12 16h8"/><circle cx="15" cy="8" r="2.5"/>'
+    '<circle cx="9" cy="16" r="2.5"/>',
     "fit": '<path d="M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5"/>',
 }
 
