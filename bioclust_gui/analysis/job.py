@@ -13,7 +13,7 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import AUTO
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
-from bioclust_gui.datatypes import DATA_TYPE, recognised, type_of
+from bioclust_gui.datatypes import DATA_TYPE, recognised, single_cell, type_of
 from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.pipeline.prepare import prepare
@@ -94,7 +94,9 @@ def begun(dataset: Dataset, job: Job) -> Work[Analysis]:
     if free and not job.apply and "columns" not in job.settings:
         data_type = type_of(dataset, None if asked == AUTO else asked)
         if dataset.features and data_type.transposes(preview_of(dataset)):
-            return replace((yield from analysis.transposed()), twin=None)
+            analysis = replace((yield from analysis.transposed()), twin=None)
+    if type_of(dataset, None if asked == AUTO else asked) is single_cell.DATA_TYPE:
+        return replace(analysis, dataset=(yield from single_cell.with_quality(analysis.dataset)))
     return analysis
 
 

@@ -163,7 +163,8 @@ class Dataset:
     @property
     def inputs(self) -> tuple[Path | FileIdentity, ...]:
         """The files that no output may replace."""
-        return (*filter(None, [self.source.path]), *self.attached)
+        path, beside = self.source.path, self.source.detected.get("companions", ())
+        return (*((path, *map(path.with_name, beside)) if path else ()), *self.attached)
 
     @cached_property
     def _matrix_position(self) -> Mapping[str, int]:

@@ -20,7 +20,7 @@ from bioclust_gui.formats.grid_table import GridTable, table_of
 from bioclust_gui.formats.tables import names as naming
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.strings import Strings
-from bioclust_gui.formats.writers import text, workbook
+from bioclust_gui.formats.writers import h5ad, text, workbook
 from bioclust_gui.formats.writers.output_table import OutputTable, Part, number_texts, small_table
 
 _FASTA_WIDTH = 70
@@ -28,9 +28,11 @@ _FASTA_WIDTH = 70
 
 def check_table_target(dataset: Dataset, path: Path | str) -> None:
     """Refuse, before any long work, a target that the labelled table cannot go to."""
-    if _is_workbook(Path(path)):
+    if _is_h5ad(path):
+        h5ad.original_of(dataset)
+    elif _is_workbook(Path(path)):
         cells = dataset.long.table if dataset.long else dataset.table
-        workbook.check_size(cells.rows, len(cells.names) + 2)
+        workbook.check_size(cells.rows, len(cells.names) - len(_unexported(dataset)) + 2)
     check_target(path, dataset.inputs)
 
 
@@ -38,6 +40,12 @@ def export_table(
     result: Result, path: Path | str, *, rows: Ints | None = None, verbatim: bool = False
 ) -> Work[int]:
     """Write all rows, or the given ones. Returns how many cells were kept from being formulas."""
+    if _is_h5ad(path):
+        if rows is not None:
+            raise InputError("A copy of an h5ad file holds all its cells. Export a table instead.")
+        with replacing(path, result.dataset.inputs) as draft:
+            yield from h5ad.write(draft, result.dataset, _cell_columns(result), {})
+        return 0
     sheets = [_labelled(result, None if rows is None else np.asarray(rows, np.int64))]
     if _is_workbook(Path(path)):
         sheets += [_centres(result), _settings(result)]
@@ -97,6 +105,44 @@ def export_representatives(result: Result, rows: Ints, path: Path | str) -> Work
     return 0
 
 
+def _is_h5ad(path: Path | str) -> bool:
+    return Path(path).suffix.lower() == ".h5ad"
+
+
+def _unexported(dataset: Dataset) -> tuple[str, ...]:
+    """The matrix of a sparse file, which as text would be dense."""
+    sparse = dataset.source.from_file and not isinstance(dataset.matrix, np.ndarray)
+    return dataset.measurements if sparse else ()
+
+
+def _cell_columns(result: Result) -> dict[str, h5ad.Categorical | Floats]:
+    """The columns that a table would get, as anndata's categories and numbers."""
+
+    def categorical(texts: list[str], places: Ints) -> h5ad.Categorical:
+        used = np.unique(places).tolist()
+        words = list(dict.fromkeys(texts[at] for at in used if texts[at]))
+        code = {word: at for at, word in enumerate(words)}
+        return np.array([code.get(text, -1) for text in texts], np.int32)[places], words
+
+    labels, places = range(result.clusters + 1), result.labels - LEFT_OUT
+    calls: dict[str, Callable[[int], object]] = {"cluster": result.number}
+    if result.paths:
+        calls["cluster_path"] = result.path
+    if result.names:
+        calls["cluster_name"] = result.name
+    columns: dict[str, h5ad.Categorical | Floats] = {
+        name: categorical(["", *(str(call(label)) for label in labels)], places)
+        for name, call in calls.items()
+    }
+    if result.row_notes:
+        note_of_row, notes = _row_notes(result)
+        columns["cluster_note"] = categorical(notes.to_pylist(), note_of_row)
+    for name in naming.ADDED_SCORES if result.scores else ():
+        if (values := getattr(result.scores, name)) is not None:
+            columns[name] = values
+    return columns
+
+
 def _is_workbook(path: Path) -> bool:
     if path.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx"):
         raise InputError(
@@ -143,8 +189,13 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         return _labelled_long(result, chosen, added, notes)
     valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)
 
+    omitted = set(_unexported(dataset))
+    shown = np.array([at for at, name in enumerate(cells.names) if name not in omitted], np.int64)
+
     def part(which: slice) -> Part:
         rows = positions(which) if chosen is None else chosen[which]
+        if omitted:
+            return Part(len(rows), [cells.pick(rows, shown), *(m(rows) for m in added.values())])
         stored = dataset.matrix[which if chosen is None else rows]
         values = stored if isinstance(stored, np.ndarray) else stored.toarray()
         if len(valued) < len(cells.names):
@@ -153,8 +204,9 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         tables = [cells.pick(rows), *(make(rows) for make in added.values())]
         return Part(len(rows), tables, None if dataset.compensated else values)
 
-    suffix = naming.free_suffix(dataset.names, list(added))
-    header = list(cells.headers)
+    names = cells.named(shown.tolist())
+    suffix = naming.free_suffix(names, list(added))
+    header = list(cells.headers_of(names))
     numeric = set(dataset.numeric) - {dataset.id_column}
     words = chain(notes.to_pylist(), result.names.values())
     return OutputTable(
@@ -162,7 +214,7 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
         header + [name + suffix for name in added],
         dataset.rows if chosen is None else len(chosen),
         part,
-        [name in numeric for name in dataset.names] + [n not in naming.ADDED_TEXTS for n in added],
+        [name in numeric for name in names] + [n not in naming.ADDED_TEXTS for n in added],
         all(word.isascii() for word in words) and all(grid.is_ascii() for grid in cells.grids),
         **style,
     )

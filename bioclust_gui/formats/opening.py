@@ -7,12 +7,13 @@ from typing import Any
 
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import Work
+from bioclust_gui.formats.cells.folder import matrix_in
 
 
 def open_data(source: Any, overrides: Mapping[str, Any]) -> Work[Dataset]:
     """Read a path, pasted bytes, an array or a frame."""
     if isinstance(source, str | os.PathLike):
-        source = Path(source).expanduser()
+        source = matrix_in(Path(source).expanduser())
     if isinstance(source, Path | bytes):
         from bioclust_gui.formats.reading import read
 

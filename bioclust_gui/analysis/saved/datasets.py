@@ -12,6 +12,7 @@ from bioclust_gui.formats.arrays import MatrixGrid
 from bioclust_gui.formats.atomic import identity
 from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
+from bioclust_gui.formats.grid_views import column_subset
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.protocols import Grid
@@ -139,14 +140,14 @@ def _table(
     text = TextGrid((yield from unpacker.texts(entry["member"])), len(typed) or 1)
     if len(typed) == len(names):
         return GridTable((text,), names, entry["headers"])
-    place = {name: at for at, name in enumerate(columns)}
     is_typed = np.isin(np.arange(len(names)), typed)
     grids: list[Grid] = []
     for run in np.split(np.arange(len(names)), np.flatnonzero(np.diff(is_typed)) + 1):
         if is_typed[run[0]]:
             grids.append(text.only(np.searchsorted(typed, run)))
         else:
-            grids.append(MatrixGrid(matrix[:, [place[names[at]] for at in run]]))
+            whole = GridTable((MatrixGrid(matrix),), columns)
+            grids.append(column_subset(whole, [names[at] for at in run]))
     return GridTable(tuple(grids), names, entry["headers"])
 
 

@@ -11,11 +11,14 @@ from bioclust_gui.formats.readers import (
     feature_counts,
     gct,
     geo,
+    h5ad,
     imagej,
     maxquant,
     otu_table,
     parquet,
     phylip,
+    tenx_folder,
+    tenx_hdf5,
     unsupported,
 )
 from bioclust_gui.formats.readers.format import Convention, Reader
@@ -25,6 +28,9 @@ FORMATS: tuple[Reader | Convention, ...] = (
     excel.FORMAT,
     fcs.FORMAT,
     parquet.FORMAT,
+    tenx_hdf5.FORMAT,
+    h5ad.FORMAT,  # takes any other HDF5 file
+    tenx_folder.FORMAT,
     unsupported.FORMAT,
     fasta.FORMAT,
     alignments.FORMAT,

@@ -23,6 +23,7 @@ from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Work
+from bioclust_gui.formats.cells.folder import matrix_in
 from bioclust_gui.gui.dialogs.files import ask_to_open, preferences
 from bioclust_gui.gui.dialogs.load_dialog import LoadDialog, ticked_columns
 from bioclust_gui.gui.state.document import Document
@@ -90,7 +91,7 @@ class Opening:
             )
 
     def review(self, request: Request, question: QuestionError | None = None) -> None:
-        source = request.source
+        source = matrix_in(request.source) if isinstance(request.source, Path) else request.source
         if is_analysis(source) or isinstance(source, Example):
             self.open(request)
             return
