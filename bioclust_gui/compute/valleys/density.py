@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bioclust_gui.compute.neighbours.graph import NeighbourGraph
+from bioclust_gui.compute.pca import product
 from bioclust_gui.core.arrays import Floats, Ints
 
 DISTINCT = 3.0
@@ -84,9 +85,12 @@ class Density:
     def valley(self, one: Ints, other: Ints, border: Border) -> float:
         """How much denser both groups are than their saddle, at the scale that shows it best."""
         depth = np.minimum(self._depth(one, border.saddle), self._depth(other, border.saddle))
-        curve = self._logs[np.concatenate((one, other))].mean(axis=0)
+        rank = min(24, self._reach - 1)
+        rows, curve = np.concatenate((one, other)), np.zeros(self._reach)
+        for at in (rank, rank // 4):
+            curve[at] = self._logs[:, at][rows].mean()
         # Chance breaks a thin curve easily, and a broad body or a long border seldom.
-        breadth = min(self._dimension(curve, min(24, self._reach - 1), 4), 1.7) - 1
+        breadth = min(self._dimension(curve, rank, 4), 1.7) - 1
         return (
             float(depth.max() + breadth + np.log(min(max(border.length, 1), 4)) / 2 - 0.2)
             - self._handicap
@@ -117,11 +121,12 @@ class Density:
 
     def _depth(self, rows: Ints, saddle: Floats) -> Floats:
         """The log of how many times more rows a ball of the saddle's size holds in the group."""
-        logs, above = self._logs[rows], self._radii[rows] < saddle
+        above = (self._radii.take(rows, axis=0) < saddle).T.astype(float)
+        sums, counts = product(above, self._logs.take(rows, axis=0)), above.sum(axis=1)
         found = np.zeros(len(saddle))
         for at, (k, height) in enumerate(zip(self._scales, saddle, strict=True)):
-            if count := np.count_nonzero(above[:, at]):
-                curve = logs[above[:, at]].mean(axis=0)
+            if count := counts[at]:
+                curve = sums[at] / count
                 last = max(min(len(rows) - 1, self._reach), k) - 1
                 held = np.interp(height, curve[: last + 1], self._ranks[: last + 1])
                 held += self._dimension(curve, last, 3) * max(height - curve[last], 0)
