@@ -69,6 +69,7 @@ def _declare_outputs(parser: _Parser) -> None:
     for option, text in (
         ("--report", "A summary, as JSON."),
         ("--figure", "The scatter plot, as .png, .svg or .pdf."),
+        ("--heat-map", "The clustered heat map, as .png, .svg or .pdf."),
         ("--save", "The whole analysis, as .bioclust."),
         ("--save-centres", "The centres, as a table."),
         ("--markers", "The features that set each cluster apart, as a table."),

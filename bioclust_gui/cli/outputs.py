@@ -24,6 +24,7 @@ ENDINGS = {
     "output": (),
     "report": (),
     "figure": (".png", ".svg", ".pdf"),
+    "heat_map": (".png", ".svg", ".pdf"),
     "save": (ANALYSIS_SUFFIX,),
     "save_centres": TABLES,
     "markers": TABLES,
@@ -74,7 +75,7 @@ def write_outputs(
         prepared = prepared or (yield from run.prepared())
         yield from trees.export_tree(prepared, result, request.tree)
     wanted = request.details or request.figure or request.pairs or request.representatives
-    if wanted or request.markers or request.summary or result.warning is None:
+    if wanted or request.heat_map or request.markers or request.summary or result.warning is None:
         prepared = prepared or (yield from run.prepared())
         result = yield from with_warning(prepared, result)
         if request.pairs:
@@ -86,6 +87,10 @@ def write_outputs(
         if request.summary:
             shown = result if request.details else replace(result, scores=None)
             yield from cluster_tables.export_summary(prepared, shown, request.summary)
+        if request.heat_map:
+            from bioclust_gui.gui.headless import write_heat_map
+
+            yield from write_heat_map(prepared, result, request.heat_map)
         if request.figure:
             from bioclust_gui.gui.headless import write_scatter
 

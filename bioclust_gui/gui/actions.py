@@ -118,6 +118,11 @@ def entries(
     def figure() -> object:
         return views.shown.has_figure
 
+    def show(view: QWidget) -> None:
+        if view in tabs.views:
+            tabs.fold(False)
+        (tabs if view in tabs.views else views).setCurrentWidget(view)
+
     def take_tool(name: str) -> None:
         views.setCurrentWidget(canvas)
         canvas.tools[name].toggle()
@@ -206,7 +211,7 @@ def entries(
             *(
                 Entry(
                     view.title,
-                    partial((views if view in views.views else tabs).setCurrentWidget, view),
+                    partial(show, view),
                     view.applies,
                     f"Ctrl+{at}" * (at < 10),
                 )

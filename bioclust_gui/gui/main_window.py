@@ -126,9 +126,16 @@ class MainWindow(QMainWindow):
         middle = QSplitter(Qt.Orientation.Vertical)
         middle.addWidget(holding(column((self.views, 1), self.player, self.cut_off, spacing=0)))
         middle.addWidget(self.tabs)
-        middle.setSizes(SMALL_TABS)
-        self.tabs.enlarge.toggled.connect(
-            lambda on: middle.setSizes(LARGE_TABS if on else SMALL_TABS)
+
+        def share_height() -> None:
+            shares = LARGE_TABS if self.tabs.enlarge.isChecked() else SMALL_TABS
+            middle.setSizes([sum(shares), 1] if self.tabs.folded else shares)
+
+        share_height()
+        self.tabs.enlarge.toggled.connect(share_height)
+        self.tabs.refolded.connect(share_height)
+        self.views.currentChanged.connect(
+            lambda: self.tabs.fold(self.views.shown is self.views.heat_map)
         )
         middle.setCollapsible(0, False)
         self._workspace = QSplitter()

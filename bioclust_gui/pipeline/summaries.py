@@ -1,68 +1,17 @@
-"""What is in the clusters: profiles, a heat map, telling columns and a cross-table."""
+"""Clusters set against an annotation or another run."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from bioclust_gui.core.arrays import Floats, Ints
+from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.methods.agreement import adjusted_rand_index
-from bioclust_gui.pipeline.axes import principal_axis
-from bioclust_gui.pipeline.prepared import Prepared
 
 SUMMARISING = Progress("Summarising the clusters")
-MOST_BANDS = 600
 MOST_TABULATED = 100
-
-
-def _moments(prepared: Prepared, groups: Ints, count: int) -> tuple[Floats, Floats]:
-    from bioclust_gui.compute.moments import group_moments
-
-    assert prepared.problem.points is not None
-    return group_moments(prepared.problem.points, groups, count)
-
-
-def _display_scale(prepared: Prepared) -> tuple[Floats | float, Floats | float, str]:
-    """The shift and divisor that put all columns on one axis around zero, and its title."""
-    if prepared.settings["scale"] != "none":
-        return 0.0, 1.0, "z-score"
-    (mean,), (spread,) = _moments(prepared, np.zeros(prepared.problem.space.rows, np.int8), 1)
-    if prepared.problem.unit == 1 and np.abs(mean).mean() < spread.mean() / 2:
-        return 0.0, 1.0, "value"  # such as log ratios, where zero has a meaning
-    return mean, np.where(spread > 0, spread, 1), "z-score"
-
-
-@dataclass(frozen=True, eq=False)
-class HeatMap:
-    values: Floats  # bands of rows by bands of columns; a band is one, or the mean of several
-    title: str
-    limit: float
-    order: Ints  # the input rows, from top to bottom
-    bands: Ints  # the band of each place in that order
-    band_labels: Ints
-
-
-def heat_map(prepared: Prepared, result: Result) -> Work[HeatMap]:
-    axis, _, _ = yield from principal_axis(prepared, 0)
-    labels = prepared.narrowed(result.labels)
-    low, high = axis.extent
-    within = (axis.values - low) / (2 * (high - low) or 1)
-    order = np.argsort(np.where(labels == 0, result.clusters + 1, labels) + within)
-    yield SUMMARISING
-    count = min(len(order), MOST_BANDS)
-    bands = np.arange(len(order)) * count // len(order)
-    groups = np.empty_like(bands)
-    groups[order] = bands
-    shift, divisor, title = _display_scale(prepared)
-    values = (_moments(prepared, groups, count)[0] - shift) / divisor
-    if (width := values.shape[1]) > MOST_BANDS:
-        starts = np.arange(MOST_BANDS) * width // MOST_BANDS
-        values = np.add.reduceat(values, starts, axis=1) / np.diff(starts, append=width)
-    limit = float(f"{np.quantile(np.abs(values), 0.98):.2g}") or 1.0
-    band_labels = labels[order[np.searchsorted(bands, np.arange(count))]]
-    return HeatMap(values, title, limit, prepared.input_rows(order), bands, band_labels)
 
 
 @dataclass(frozen=True, eq=False)

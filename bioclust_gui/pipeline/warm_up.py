@@ -12,6 +12,7 @@ from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
 from bioclust_gui.metrics.measurements import space_of
 from bioclust_gui.pipeline.axes import plane_for
+from bioclust_gui.pipeline.heat_map import heat_map
 from bioclust_gui.pipeline.markers import markers
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
@@ -45,6 +46,7 @@ def _cluster(data: bytes, method: str) -> None:
     drain(plane_for(prepared))
     if prepared.problem.points is not None:
         drain(markers(prepared, result))
+    drain(heat_map(prepared, result))
 
 
 def warm_up() -> None:

@@ -15,6 +15,7 @@ from bioclust_gui.gui.charts.figure import Figure, Paper, as_pillow
 from bioclust_gui.gui.charts.labels import spread
 from bioclust_gui.gui.charts.theme import DARK, PAPER
 from bioclust_gui.gui.state.grouping import previewed
+from bioclust_gui.pipeline.heat_map import AS_LISTED
 
 
 @pytest.mark.parametrize("count", [1, 2, 9, 60])
@@ -100,17 +101,19 @@ def test_a_figure_names_every_column(user, tab, count, width):
     names = [f"SRR10395{at:02}" for at in range(count)]
     clustered(user, names)
     texts = drawn(user.tab(tab).figure, width=width)
-    assert [text for text in texts if text.startswith("SRR")][:count] == names
+    assert sorted([text for text in texts if text.startswith("SRR")][:count]) == names
 
 
 def test_a_figure_says_what_it_cannot_show(user):
     names = [f"g{at}" for at in range(350)]
     clustered(user, names, k=25)
-    texts = drawn(user.tab("heat_map").figure)
-    step = int(re.search(r"Every (\d+)\w\w of 350 columns is labelled", " ".join(texts))[1])
+    view = user.tab("heat_map")
+    assert "There are 350 columns." in " ".join(drawn(view.figure))
+    view.options.order.pick(AS_LISTED)
+    user.wait()
+    texts = drawn(view.figure)
+    step = int(re.search(r"One column in (\d+) is named", " ".join(texts))[1])
     assert [text for text in texts if text in names] == names[::step]
-    assert {str(cluster) for cluster in range(1, 26)} <= set(texts)
-    assert "of the 25 blocks" in " ".join(drawn(user.tab("heat_map").figure, height=50))
     said = " ".join(drawn(user.tab("profiles").figure))
     assert "of 25 clusters are drawn" in said
     assert "columns are averaged" in said
@@ -150,7 +153,6 @@ def test_profiles_and_heat_map_follow_the_order_of_the_columns(user):
     user.set("method", "kmeans")
     user.set("k", 3)
     user.run()
-    before = user.tab("heat_map").map.values
     user.window.parameters.columns.sort_by_name()
     user.wait()
     user.run()
@@ -158,4 +160,4 @@ def test_profiles_and_heat_map_follow_the_order_of_the_columns(user):
     assert [text for text in texts if text.endswith(" h")] == ["0.5 h", "2 h", "10 h"]
     assert "Time (h)" in drawn(user.tab("profiles").figure)
     assert (np.diff(user.tab("profiles").clusters.means) > 0).all()
-    assert np.allclose(user.tab("heat_map").map.values[:80].mean(0), before[:80].mean(0)[::-1])
+    assert (np.diff(user.tab("heat_map").map.numbers) > 0).all()

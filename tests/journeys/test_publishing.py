@@ -53,7 +53,7 @@ def test_one_selection_links_all_views(user):
     assert np.array_equal(user.scene.selected, inside)
     chosen = user.tab("profiles").selected
     assert np.allclose(chosen.means[chosen.sizes.argmax()], points[inside].mean(axis=0))
-    assert len(user.tab("heat_map").marked) == inside.sum()
+    assert len(user.tab("heat_map").chart.chosen) == inside.sum()
     rows = user.tab("rows")
     rows.filter.pick("selected")
     user.wait()
@@ -133,10 +133,11 @@ def test_every_plot_exports_and_copies(user, qapp, tab):
     assert (user.folder / "plot.pdf").read_bytes().startswith(b"%PDF")
     words = "".join(ElementTree.parse(user.folder / "plot.svg").getroot().itertext())
     assert any(
-        title in words for title in ("Iteration", "Number of clusters", "Column", "Each cluster")
+        title in words for title in ("Iteration", "Number of clusters", "Colours", "Each cluster")
     )
     user.press("Copy the tab's plot" if view in user.window.tabs.views else "Copy figure")
-    assert qapp.clipboard().image().width() == 2008
+    width = qapp.clipboard().image().width()
+    assert 1000 < width < 2008 if tab == "heat_map" else width == 2008  # it is sized to its names
 
 
 def test_the_copied_command_reproduces_the_labels(user, qapp, monkeypatch):

@@ -45,13 +45,6 @@ def test_profiles(job):
     assert set(map(tuple, found.traces[1])) <= set(map(tuple, values[members].to_numpy()))
 
 
-def test_heat_map_groups_every_clustered_row(job):
-    _, result, prepared = job
-    found = drain(summaries.heat_map(prepared, result))
-    assert sorted(found.order) == list(range(1, 900))
-    assert (np.diff(result.labels[found.order]) >= 0).all()
-
-
 @pytest.mark.parametrize("keys", [(0, 1), ("c", "a"), (0, "d")])
 def test_a_dragged_centre_lands_where_it_was_dropped(job, keys):
     _, _, prepared = job

@@ -1,4 +1,4 @@
-"""An axis of numbers, of named columns or of named blocks of rows."""
+"""An axis of numbers or of named columns."""
 
 import html
 from collections.abc import Sequence
@@ -9,9 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPainter
 
-from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.wording import distinctive
-from bioclust_gui.gui.charts.labels import Labels, block_labels, column_labels
+from bioclust_gui.gui.charts.labels import Labels, column_labels
 from bioclust_gui.gui.charts.marks import pen
 from bioclust_gui.gui.charts.theme import Theme
 
@@ -53,7 +52,6 @@ class Axis(pg.AxisItem):
         self.setTickDensity(1.5 if side == "bottom" else 1.2)
         self.label.setFont(chart_font(theme))
         self.names = ()
-        self.blocks: Sequence[tuple[str, int, int]] = ()  # or names with where they start and end
         self.labels: Labels | None = None
         self.whole = False
         self._smallest = SMALLEST_ON_PAPER if theme.on_paper else SMALLEST_ON_SCREEN
@@ -81,18 +79,7 @@ class Axis(pg.AxisItem):
             pitch = view.width() / (view.viewRect().width() or 1)
             self.labels = column_labels(self._short_names, font, self._smallest, pitch, depth)
             self.setHeight(TICK + 3 + self.labels.depth + title)
-        elif self.blocks and view.height() >= 1:
-            names, middles = [name for name, _, _ in self.blocks], self._middles()
-            self.labels = block_labels(names, middles, font, self._smallest, view.height(), depth)
-            self.setWidth(3 + self.labels.depth + title)
         return self.labels.note if self.labels else ""
-
-    def _middles(self) -> Floats:
-        """Where the blocks are, in pixels from the top."""
-        view = self.linkedView()
-        low, high = view.viewRange()[1]
-        middles = np.array([(start + end) / 2 for _, start, end in self.blocks])
-        return (middles - low) / ((high - low) or 1) * view.height()
 
     def drawPicture(self, painter: QPainter, *specs: Any) -> None:
         super().drawPicture(painter, *specs)
@@ -100,7 +87,7 @@ class Axis(pg.AxisItem):
             painter.setClipping(False)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self.labels.font)
-            (self._draw_names if self.names else self._draw_blocks)(painter, self.labels)
+            self._draw_names(painter, self.labels)
 
     def _write(self, painter: QPainter, at: QPointF, text: str, side: Qt.AlignmentFlag) -> None:
         painter.setPen(self.textPen())
@@ -121,17 +108,8 @@ class Axis(pg.AxisItem):
             self._write(painter, QPointF(), text, side)
             painter.restore()
 
-    def _draw_blocks(self, painter: QPainter, labels: Labels) -> None:
-        """Crowded names move apart, and a line leads from each to its block."""
-        right, middles = self.size().width(), self._middles()
-        side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        for index, text, y in zip(labels.indices, labels.texts, labels.places, strict=True):
-            painter.setPen(self.pen())
-            painter.drawLine(QPointF(right, middles[index]), QPointF(right - labels.leader, y))
-            self._write(painter, QPointF(right - labels.leader - 2, y), text, side)
-
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        if self.names or self.blocks:
+        if self.names:
             return []
         if self.logMode:
             return [(1, _log_ticks(min(low, high), max(low, high), size / self._tick_room))]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsGridLayout
 
@@ -82,20 +82,31 @@ class _Surface(pg.GraphicsWidget):
         painter.setFont(self._chart.font())
         mapping = self._chart.mapping
         if mapping.width >= 1 and mapping.height >= 1:
-            try:
-                self._chart.draw(painter, mapping)
-            except Exception as error:  # PySide can crash on an error that escapes from here
-                sys.excepthook(type(error), error, error.__traceback__)
+            self._chart.guarded(self._chart.draw, painter, mapping)
 
 
 class Chart(pg.GraphicsWidget):
-    def __init__(self, theme: Theme, draw: Draw, x_title: str = "", y_title: str = "") -> None:
+    def __init__(
+        self, theme: Theme, draw: Draw, x_title: str = "", y_title: str = "", with_axes: bool = True
+    ) -> None:
+        """Without axes, a subclass places the view and the caption itself."""
         super().__init__()
         self.theme, self.draw = theme, draw
         self.setFont(chart_font(theme))
         self.view = ViewBox()
         self.legend, self.caption = Legend(theme), Caption(theme)
         self.x_axis, self.y_axis = Axis("bottom", theme), Axis("left", theme)
+        self._with_axes = with_axes
+        if with_axes:
+            self._add_axes(x_title, y_title)
+        else:
+            self.view.setParentItem(self)
+            self.caption.setParentItem(self)
+        self._surface = _Surface(self)
+        self.view.sigRangeChanged.connect(self.redraw)
+        self.view.sigResized.connect(self._resized)
+
+    def _add_axes(self, x_title: str, y_title: str) -> None:
         self._grid = grid = QGraphicsGridLayout()
         grid.setContentsMargins(2, 2, OVERHANG - 4, 2)
         grid.setSpacing(0)
@@ -110,16 +121,30 @@ class Chart(pg.GraphicsWidget):
         for axis, title in ((self.x_axis, x_title), (self.y_axis, y_title)):
             axis.linkToView(self.view)
             axis.set_title(title)
-        self._surface = _Surface(self)
-        self.view.sigRangeChanged.connect(self.redraw)
-        self.view.sigResized.connect(self._resized)
 
     def _resized(self) -> None:
         self._surface.setGeometry(self.view.rect())
+        if not self._with_axes:
+            return
         low = self.height() < LOW and not self.theme.on_paper
         self.caption.fold(low)
         self.caption.say("x", self.x_axis.fit_labels(0 if low else LABEL_SHARE * self.height()))
-        self.caption.say("y", self.y_axis.fit_labels(LABEL_SHARE * self.width()))
+
+    def settle(self, painter: QPainter) -> None:
+        """Axes learn how much room they need by drawing."""
+        for axis in (self.y_axis, self.x_axis) if self._with_axes else ():
+            axis.paint(painter, None, None)
+
+    def wanted_size(self) -> QSizeF | None:
+        """The pixels in which its names would fit on paper, if that depends on what it holds."""
+        return None
+
+    @staticmethod
+    def guarded(paint: Callable[..., None], *arguments: Any) -> None:
+        try:
+            paint(*arguments)
+        except Exception as error:  # PySide can crash on an error that escapes from painting
+            sys.excepthook(type(error), error, error.__traceback__)
 
     def set_heading(self, what: str, against: str) -> None:
         """Name what is plotted: along the axes on paper, and in one line where room is short."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,18 @@ class Paper:
         return (QSizeF(self.width, self.height) * (dpi / MM_PER_INCH)).toSize()
 
 
+def fitted(build: Build, paper: Paper) -> Paper:
+    """Paper on which the names fit, for a chart that knows its size. Others keep this one."""
+    charts = build(PAPER)
+    size = charts[0].wanted_size() if len(charts) == 1 else None
+    for chart in charts:
+        chart.deleteLater()
+    if size is None:
+        return paper
+    size = (size + QSizeF(10, 8)) * (MM_PER_INCH / LAYOUT_DPI)  # with the page's margins
+    return replace(paper, width=ceil(size.width()), height=ceil(size.height()))
+
+
 class Figure(ChartRow):
     """Charts laid out off screen, on white."""
 
@@ -46,8 +59,7 @@ class Figure(ChartRow):
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             painter = QPainter(scrap)
             for chart in self.charts:
-                chart.y_axis.paint(painter, None, None)
-                chart.x_axis.paint(painter, None, None)
+                chart.settle(painter)
             painter.end()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 

@@ -13,7 +13,6 @@ from bioclust_gui.core.arrays import Floats
 GAP = 8  # pixels between level names
 MOST_LINES = 4
 LEVEL_PITCH = 92  # pixels for each name where there is no room to turn them
-LEADER = 5  # pixels from a name to its block, at least
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,6 @@ class Labels:
     font: QFont
     depth: float  # the pixels that they take away from the axis
     turned: bool = False
-    places: Sequence[float] = ()  # along the axis, where they may have moved apart
-    leader: float = 0
     note: str = ""  # on those that are not shown
 
 
@@ -99,33 +96,6 @@ def column_labels(
     font = sized(font, max(smallest, min(font.pixelSize(), int(step * pitch))))
     font, texts = _within(font, shown, most_depth, smallest)
     return Labels(indices, texts, font, widest(font, texts), turned=True, note=note)
-
-
-def block_labels(
-    names: Sequence[str],
-    middles: Floats,
-    font: QFont,
-    smallest: int,
-    length: float,
-    most_depth: float,
-) -> Labels:
-    """Names for blocks of rows, top down: shrunk and moved apart, or else those that have room."""
-    indices, note = list(range(len(names))), ""
-    if len(names) * smallest > length:
-        indices = [0]
-        for at, middle in enumerate(middles.tolist()):
-            if middle - middles[indices[-1]] > smallest:
-                indices.append(at)
-        note = f"{len(indices):,} of the {len(names):,} blocks of rows are labelled."
-    for size in range(font.pixelSize(), smallest - 1, -1):
-        places = spread(middles[indices], size, length)
-        shift = float(np.abs(places - middles[indices]).max())
-        if shift < size and size * len(indices) <= length:
-            break
-    font, texts = _within(sized(font, size), [names[at] for at in indices], most_depth, smallest)
-    leader = LEADER + min(shift, most_depth / 4)
-    depth = widest(font, texts) + leader
-    return Labels(indices, texts, font, depth, places=places.tolist(), leader=leader, note=note)
 
 
 def spread(places: Floats, gap: float, length: float) -> Floats:

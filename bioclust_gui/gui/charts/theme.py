@@ -13,7 +13,6 @@ PALETTE = (
     *("#7b6fd0", "#c9b826", "#a23b72", "#44aa99", "#8c6d31", "#7f9f3a", "#ee8899"),
 )
 SEQUENTIAL = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
-DIVERGING = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")
 
 
 @dataclass(frozen=True)

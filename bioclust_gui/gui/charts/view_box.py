@@ -6,6 +6,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
+NOTCH = 1.5  # how much one notch of the wheel zooms
 # Called with each position of a drag, in the plot's units, and whether it is the last.
 Drag = Callable[[QPointF, bool], None]
 
@@ -20,6 +21,14 @@ class ViewBox(pg.ViewBox):
         self.disableAutoRange()
         self.begin_drag: Callable[[QPointF], Drag | None] = lambda start: None  # None pans
         self._drag: Drag | None = None
+        self.zoom: Callable[[float, QPointF], None] | None = None  # by a factor, around a position
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        if self.zoom is None:
+            super().wheelEvent(event, axis)
+        else:
+            event.accept()
+            self.zoom(NOTCH ** (event.delta() / 120), self.mapToView(event.pos()))
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

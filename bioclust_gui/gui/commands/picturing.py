@@ -1,5 +1,6 @@
 """Export or copy a plot, and export the animation."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.gui.canvas.animation import Animation
 from bioclust_gui.gui.canvas.canvas import Canvas
 from bioclust_gui.gui.canvas.scene import Replay
-from bioclust_gui.gui.charts.figure import Figure, Paper
+from bioclust_gui.gui.charts.figure import Figure, Paper, fitted
 from bioclust_gui.gui.commands.exporting import announce, file_stem
 from bioclust_gui.gui.dialogs.files import ask_to_save
 from bioclust_gui.gui.state.document import Document
@@ -44,31 +45,42 @@ class Picturing:
                 if plot and plot.has_figure
             ]
         )
-        paper = self._paper
-        width = QSpinBox(minimum=60, maximum=400, value=int(paper.width), suffix=" mm wide")
-        height = QSpinBox(minimum=40, maximum=400, value=int(paper.height), suffix=" mm high")
-        dpi = QSpinBox(minimum=72, maximum=600, value=paper.dpi, suffix=" dpi", singleStep=50)
+        width = QSpinBox(minimum=60, maximum=1000, suffix=" mm wide")
+        height = QSpinBox(minimum=40, maximum=1000, suffix=" mm high")
+        dpi = QSpinBox(minimum=72, maximum=600, value=self._paper.dpi, suffix=" dpi", singleStep=50)
+
+        def suggest() -> None:
+            paper = self._paper_for(plots.value)
+            width.setValue(int(paper.width))
+            height.setValue(int(paper.height))
 
         def chosen(path: Path) -> None:
-            self._paper = Paper(width.value(), height.value(), dpi.value())
-            self.figure(plots.value, path)
+            paper = Paper(width.value(), height.value(), dpi.value())
+            own_size = self._paper_for(plots.value) is not self._paper
+            self._paper = replace(self._paper, dpi=paper.dpi) if own_size else paper
+            self.figure(plots.value, path, paper)
 
+        suggest()
+        plots.activated.connect(suggest)
         options = QLabel("Plot"), plots, width, height, dpi
         stem = file_stem(self._document, "figure")
         ask_to_save(self._parent, "Export a figure", stem, KINDS, chosen, options)
 
-    def figure(self, plot: Plot, path: Path) -> None:
+    def _paper_for(self, plot: Plot) -> Paper:
+        return fitted(plot.figure, self._paper) if plot.has_figure else self._paper
+
+    def figure(self, plot: Plot, path: Path, paper: Paper | None = None) -> None:
         document = self._document
         if path.suffix.lower()[1:] not in KINDS:
             document.report(InputError(f"The name {path.name} must end in .png, .pdf or .svg."))
         elif plot.has_figure and document.dataset:
-            with Figure(plot.figure, self._paper) as figure:
+            with Figure(plot.figure, paper or self._paper_for(plot)) as figure:
                 work = figure.writing(path, document.dataset.inputs)
             document.worker.submit(path, work, lambda _: announce(document, path))
 
     def copy(self, plot: Plot | None) -> None:
         if plot and plot.has_figure:
-            with Figure(plot.figure, self._paper) as figure:
+            with Figure(plot.figure, self._paper_for(plot)) as figure:
                 QGuiApplication.clipboard().setImage(figure.image())
             self._document.say(Message(f"Copied the picture: {plot.title}."))
 

@@ -1,137 +1,207 @@
-"""The rows' values as colours, grouped by cluster."""
+"""The clustered heat map, to explore and to select from."""
 
 from collections.abc import Sequence
 from functools import partial
+from weakref import proxy
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtWidgets import QToolTip
 
-from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.wording import counted
-from bioclust_gui.gui.charts.chart import Chart, Mapping
-from bioclust_gui.gui.charts.legend import Key
-from bioclust_gui.gui.charts.marks import pen
-from bioclust_gui.gui.charts.theme import DIVERGING, Theme, hue_colour, ramp
+from bioclust_gui.core.wording import plural
+from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.gui.charts.chart import Chart
+from bioclust_gui.gui.charts.heat_map_chart import HeatMapChart
+from bioclust_gui.gui.charts.theme import Theme
+from bioclust_gui.gui.charts.view_box import Drag
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
+from bioclust_gui.gui.views.heat_map_options import HeatMapOptions
 from bioclust_gui.gui.views.view import ChartView
-from bioclust_gui.pipeline.summaries import HeatMap, heat_map
+from bioclust_gui.gui.widgets.layouts import column
+from bioclust_gui.gui.widgets.plain import tip
+from bioclust_gui.pipeline.heat_map import HeatMap, heat_map
+from bioclust_gui.pipeline.ordering import Ordering
 
-STRIP = 0.02  # the share of the width that each side strip takes
-SHARP = 1500  # pixels; a smaller image is enlarged, since some viewers would blur it
-
-
-def _image(colours: Ints) -> QImage:
-    data = np.ascontiguousarray(colours)
-    height, width, _ = data.shape
-    return QImage(data.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+Modifier = Qt.KeyboardModifier
+CLICKABLE = 3  # pixels; a click on a lower row takes its whole cluster
 
 
 class HeatMapView(ChartView):
     title = "Heat map"
-    help = "All rows, grouped by cluster. Click a cluster, or drag over rows, to select them."
+    help = "The values, grouped by cluster. Scroll to zoom; click or Shift-drag to select."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.map: HeatMap | None = None
-        self.marked: Ints = np.empty(0, dtype=np.int64)  # the bands that hold a selected row
-        self._selection = ChangeDetector()
+        self._row_order: Ordering | None = None  # kept while only the columns change
+        self._changes = {
+            name: ChangeDetector() for name in ("data", "offer", "rows", "map", "look", "chosen")
+        }
+        self.options = HeatMapOptions()
+        self.outer.insertLayout(0, column(self.options))
+        self.options.changed.connect(self.follow)
+        self.options.reset.clicked.connect(self.reset_view)
+
+    @property
+    def chart(self) -> HeatMapChart | None:
+        chart = self.sheet.charts[0] if self.sheet.charts else None
+        return chart if isinstance(chart, HeatMapChart) else None
 
     def applies(self) -> bool:
-        return self.document.has_values
+        dataset, recipe = self.document.dataset, self.document.recipe
+        if dataset and recipe and dataset.kind == "table":
+            return not type_of(dataset, recipe.given(DATA_TYPE)).spatial
+        return bool(dataset)
+
+    def follow(self) -> None:
+        document, changes = self.document, self._changes
+        result, prepared = document.current, document.ready
+        if changes["data"].differs(
+            document.opened, document.dataset and document.dataset.transposed
+        ):
+            self.options.forget()
+        if self.isVisible() and prepared and changes["offer"].differs(prepared):
+            self.options.offer(prepared)
+        choices = self.options.choices
+        selection = document.selection if choices.rows == "selection" else None
+        rows = result and result.labels, prepared, choices.rows, choices.count, selection
+        if changes["rows"].differs(*rows):
+            self._row_order = None
+        if changes["map"].differs(*rows, choices):
+            self.map = None
+            self.fetch(None, self._take)
+            self.clear()
+            self.inputs.forget()
+        super().follow()
+
+    def showEvent(self, event: object) -> None:
+        self.follow()
 
     def refresh(self) -> None:
-        document = self.document
+        document, options = self.document, self.options
         result, prepared = document.current, document.ready
-        clusters = result and result.labels, result and result.names
-        if self.inputs.differs(*clusters, prepared, document.running):
-            self.map = None
-            self.say("…" if result else self.without_result())
-            self.fetch(heat_map(prepared, result) if result and prepared else None, self._take)
-        if self._selection.differs(document.selection, self.map):
-            self.marked = self.marked[:0]
-            if self.map and document.selection is not None:
-                chosen = self.map.bands[document.selection[self.map.order]]
-                self.marked = np.flatnonzero(np.bincount(chosen))
-            self.redraw()
+        options.setEnabled(bool(result and prepared))
+        if not result or not prepared:
+            self.say("…" if document.previewing else self.without_result())
+        elif self.map:
+            if self._changes["look"].differs(self.map, document.grouping, options.colouring):
+                self.plot()
+            if self._changes["chosen"].differs(self.chart, document.selection) and self.chart:
+                self._mark(self.chart)
+        elif self.inputs.differs():
+            selected = None
+            if options.choices.rows == "selection":
+                chosen = document.selection
+                selected = None if chosen is None else np.flatnonzero(prepared.narrowed(chosen))
+                if selected is None or not len(selected):
+                    self.say(f"Select some of the clustered {plural(prepared.noun)} to see them.")
+                    return
+            self.say("…")
+            self.fetch(
+                heat_map(prepared, result, options.choices, selected, self._row_order), self._take
+            )
 
     def _take(self, found: HeatMap) -> None:
-        self.map = found
-        self.plot()
+        self.map, self._row_order = found, found.row_order
+        self.options.show_settled(found)
         self.refresh()
 
+    def _mark(self, chart: HeatMapChart) -> None:
+        selection, rows = self.document.selection, chart.map.rows
+        marked = (
+            selection is not None and rows is not None and chart.map.choices.rows != "selection"
+        )
+        chart.chosen = (
+            np.flatnonzero(selection[rows])
+            if marked and selection is not None
+            else chart.chosen[:0]
+        )
+        chart.arrange()
+
     def figure(self, theme: Theme) -> Sequence[Chart]:
-        found, result, grouping = self.map, self.document.current, self.document.grouping
-        if not found or not result or not grouping:
+        if not self.map or not self.document.grouping:
             return []
-        levels = ((found.values / found.limit).clip(-1, 1) * 127 + 127).round().astype(np.uint8)
-        colours = ramp(DIVERGING, 255)[levels]
-        if theme.on_paper:
-            for axis in (0, 1):
-                colours = colours.repeat(max(1, SHARP // colours.shape[axis]), axis)
-        starts = np.flatnonzero(np.diff(found.band_labels, prepend=-2)).tolist()
-        height, width = len(found.values), len(result.columns)
-        ends = [*starts[1:], height]
-        blocks = [
-            (int(found.band_labels[top]), top, end) for top, end in zip(starts, ends, strict=True)
-        ]
-        inks = [
-            hue_colour(grouping.hues[label - 1]) if label else theme.faint for label, _, _ in blocks
-        ]
-        draw = partial(
-            self._draw, theme, _image(colours), width, list(zip(inks, starts, ends, strict=True))
+        # The view owns the data, so that a chart that awaits collection keeps none alive.
+        chart = HeatMapChart(
+            theme, proxy(self.map), proxy(self.document.grouping), self.options.colouring
         )
-        chart = Chart(theme, draw, "Column" * theme.on_paper, "Cluster")
-        chart.x_axis.names = result.columns
-        chart.y_axis.blocks = [(grouping.short(label), top, end) for label, top, end in blocks]
-        if unseen := result.clusters - sum(label > 0 for label, _, _ in blocks):
-            chart.caption.say("rows", f"Too small to show: {counted(unseen, 'cluster')}.")
-        if found.values.shape[1] < width:
-            chart.caption.say("columns", "Neighbouring columns are averaged.")
-        averaged = ", neighbouring rows averaged" * (height < len(found.order))
-        chart.legend.show_key(
-            Key(found.title + averaged, scale=(DIVERGING, -found.limit, found.limit))
-        )
-        chart.view.invertY()
-        margin = 1.2 * STRIP * width
-        chart.frame((-0.5 - margin, width - 0.5 + margin), (0, height), 0)
+        if self.chart:
+            chart.view.setRange(self.chart.view.viewRect(), padding=0)
+        self._mark(chart)
+        chart.picked.connect(self._select)
         chart.view.clicked.connect(self._pick)
-        chart.view.begin_drag = lambda start: partial(self._sweep, start)
+        chart.view.double_clicked.connect(chart.reset_view)
+        chart.view.hovered.connect(self._hover)
+        chart.view.begin_drag = self._begin_drag
         return [chart]
 
+    def zoom(self, factor: float) -> None:
+        if self.chart:
+            self.chart.zoom(factor)
+
+    def reset_view(self) -> None:
+        if self.chart:
+            self.chart.reset_view()
+
+    def _cell(self, position: QPointF) -> tuple[int, int]:
+        assert self.map is not None
+        last = np.array(self.map.numbers.shape) - 1
+        row, column = np.clip((position.y(), position.x()), 0, last).astype(int).tolist()
+        return row, column
+
+    def describe(self, position: QPointF) -> str:
+        found, grouping = self.map, self.document.grouping
+        if not found or not grouping:
+            return ""
+        row, column = self._cell(position)
+        value, filled = (
+            found.numbers[row, column],
+            found.filled and found.filled.levels[0][row, column],
+        )
+        lines = [] if found.rows is None else found.row_names(np.array([row]))
+        lines += [grouping.title(int(found.labels[row])), found.columns[column]]
+        lines.append(
+            f"{found.title}: "
+            + ("none" if np.isnan(value) else f"{value:.4g}")
+            + " (filled in)" * bool(filled)
+        )
+        for bars, at in ((found.row_bars, row), (found.column_bars, column)):
+            lines += [f"{bar.name}: {bar.text(at)}" for bar in bars if bar.text(at)]
+        return "\n".join(lines)
+
+    def _hover(self, position: QPointF | None) -> None:
+        QToolTip.showText(
+            QCursor.pos(), "" if position is None else tip(self.describe(position), wrap=False)
+        )
+
+    def _select(self, first: int, end: int) -> None:
+        found = self.map
+        if not found or found.choices.rows == "selection":  # or the map would shrink at each click
+            return
+        add = bool(QGuiApplication.keyboardModifiers() & Modifier.ControlModifier)
+        if found.rows is not None:
+            self.select_rows(found.rows[first:end], add)
+        elif result := self.document.current:
+            self.select_rows(np.flatnonzero(np.isin(result.labels, found.labels[first:end])), add)
+
     def _pick(self, position: QPointF) -> None:
-        if self.map:
-            band = min(max(int(position.y()), 0), len(self.map.values) - 1)
-            self.document.select_cluster(int(self.map.band_labels[band]))
+        if self.map and self.chart:
+            row, _ = self._cell(position)
+            same = np.flatnonzero(self.map.labels == self.map.labels[row])
+            first, last = (row, row) if self.chart.rows.pitch >= CLICKABLE else same[[0, -1]]
+            self._select(first, last + 1)
+
+    def _begin_drag(self, start: QPointF) -> Drag | None:
+        sweeping = QGuiApplication.keyboardModifiers() & Modifier.ShiftModifier
+        return (
+            partial(self._sweep, start)
+            if sweeping or not (self.chart and self.chart.zoomed)
+            else None
+        )
 
     def _sweep(self, start: QPointF, position: QPointF, last: bool) -> None:
         if self.map:
-            top, bottom = sorted((int(start.y()), int(position.y())))
-            first, end = np.searchsorted(self.map.bands, (top, bottom + 1))
-            self.document.select(self.map.order[first:end])
-
-    def _draw(
-        self,
-        theme: Theme,
-        image: QImage,
-        width: int,
-        blocks: list[tuple[str, int, int]],
-        painter: QPainter,
-        mapping: Mapping,
-    ) -> None:
-        def box(left: float, top: float, right: float, bottom: float) -> QRectF:
-            return QRectF(mapping.point(left - 0.5, top), mapping.point(right - 0.5, bottom))
-
-        strip, height = STRIP * width, blocks[-1][2]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawImage(box(0, 0, width, height), image)
-        painter.setPen(pen(theme.ground, 1))
-        for ink, top, end in blocks:
-            painter.fillRect(box(-1.2 * strip, top, -0.2 * strip, end), ink)
-            if top and (end - top) * mapping.y_scale > 4:
-                painter.drawLine(mapping.point(-0.5, top), mapping.point(width - 0.5, top))
-        for band in self.marked.tolist():
-            mark = box(width + 0.2 * strip, band, width + 1.2 * strip, band + 1)
-            mark.setHeight(max(mark.height(), 1))
-            painter.fillRect(mark, theme.ink)
+            top, bottom = sorted(self._cell(each)[0] for each in (start, position))
+            self._select(top, bottom + 1)

@@ -1,5 +1,6 @@
 """The large views and the small tabs. Only those that suit the data and the method are offered."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from bioclust_gui.gui.canvas.canvas import Canvas
@@ -12,9 +13,12 @@ from bioclust_gui.gui.views.convergence import Convergence
 from bioclust_gui.gui.views.heat_map import HeatMapView
 from bioclust_gui.gui.views.profiles import ProfileView
 from bioclust_gui.gui.views.rows import Rows
+from bioclust_gui.gui.views.tree import TreeView
 from bioclust_gui.gui.views.view import ChartView, View
 from bioclust_gui.gui.widgets.icons import icon_button
 from bioclust_gui.gui.widgets.plain import tip
+
+UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
 class _Offered(QTabWidget):
@@ -55,9 +59,10 @@ class Views(_Offered):
         super().__init__(document)
         self.plot = canvas
         self.heat_map = HeatMapView(document)
+        self.tree = TreeView(document, scanner)
         self.profiles = ProfileView(document)
         self.setTabToolTip(self.addTab(canvas, "Plot"), tip("Each row as a point."))
-        self._offer(self.heat_map, self.profiles)
+        self._offer(self.heat_map, self.tree, self.profiles)
 
     @property
     def shown(self) -> Canvas | ChartView:
@@ -72,9 +77,12 @@ class Views(_Offered):
 class Tabs(_Offered):
     """What stands under it."""
 
+    refolded = Signal()
+
     def __init__(self, document: Document, scanner: Scanner) -> None:
         super().__init__(document)
         self._scanner = scanner
+        self.folded = False
         self.convergence = Convergence(document)
         self.choose = Choose(document, scanner)
         self.compare = Compare(document)
@@ -83,6 +91,15 @@ class Tabs(_Offered):
         self.enlarge = icon_button("grow", "Give the tabs more room, or less again.")
         self.enlarge.setCheckable(True)
         self.setCornerWidget(self.enlarge)
+        for wanted in (self.tabBarClicked, self.currentChanged, self.enlarge.toggled):
+            wanted.connect(lambda: self.fold(False))
+
+    def fold(self, folded: bool) -> None:
+        """Leave only the tabs' names, until one is clicked."""
+        if folded != self.folded:
+            self.folded = folded
+            self.setMaximumHeight(self.tabBar().sizeHint().height() if folded else UNLIMITED)
+            self.refolded.emit()
 
     def _stays(self, applies: list[bool]) -> bool:
         """Automatic's pictures stay at hand while one after another is tried."""

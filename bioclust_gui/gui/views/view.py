@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.work import Work
 from bioclust_gui.gui.charts.chart import Chart
 from bioclust_gui.gui.charts.chart_row import ChartRow
@@ -30,7 +31,8 @@ class View(QWidget):
         self.content = holding(self.rows)
         self.notice = plain_label(quiet=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(self.content, self.notice))
+        self.outer = column((self.content, 1), (self.notice, 1), spacing=0)
+        self.setLayout(self.outer)
         document.changed.connect(self.follow)
 
     def applies(self) -> bool:
@@ -90,6 +92,22 @@ class ChartView(View):
         self._theme = screen_theme()
         self.sheet.show_charts(self.figure(self._theme), self._theme)
         self.say("")
+
+    def clear(self) -> None:
+        self.has_figure = False
+        if self.sheet.charts:
+            self.sheet.show_charts([], self._theme)
+
+    def select_rows(self, rows: Ints | None, add: bool) -> None:
+        """Rows that make up a whole cluster are selected as that cluster."""
+        document, result = self.document, self.document.current
+        if rows is not None and result and (label := int(result.labels[rows[0]])) > 0:
+            whole = len(rows) == result.sizes[label - 1] and (result.labels[rows] == label).all()
+            if whole and document.selected_clusters != (result.number(label),):
+                document.select_cluster(label, add)
+            if whole:
+                return
+        document.select(rows, add)
 
     def zoom(self, factor: float) -> None:
         """For the View menu. Only some views can."""
