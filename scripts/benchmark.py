@@ -22,6 +22,7 @@ PARTS = (
     "sequences",
     "files",
     "window",
+    "heat_map",
 )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from bioclust_gui.gui.commands.opening import Request
@@ -140,6 +140,34 @@ class Session:
             lambda share: bar.setValue(int(share * bar.maximum())),
             list(np.linspace(0, 1, 50)),
         )
+
+    def heat_map(self) -> None:
+        view = self.window.views.heat_map
+        self.open(k=8)
+        self.timed("run", lambda: self.document.run(animate=False))
+        self.timed("view", lambda: self.window.views.setCurrentWidget(view))
+        chart = view.chart
+        assert chart
+        self.paced("zoom", view.zoom, [1.3] * 32 + [1 / 1.3] * 32)
+        for factor in (3, 30, 8):  # the last shows the names of rows and columns
+            view.zoom(factor)
+            step = chart.view.viewRect().height() / 50
+            self.paced(f"pan {factor}", lambda by: chart.view.translateBy(y=by), [step] * 40)
+        self.found["pan"] = max(self.found[f"pan {factor}"] for factor in (3, 30, 8))
+
+    def tree(self, method: str = "threshold") -> None:
+        view = self.window.views.tree
+        self.open(method=method)
+        self.timed("run", lambda: self.document.run(animate=False))
+        self.timed("view", lambda: self.window.views.setCurrentWidget(view))
+        chart = view.chart
+        assert chart
+        heights = np.linspace(*chart.view.viewRange()[1], 62)[1:-1].tolist()
+        self.paced("cut", lambda height: view.drag_cut(QPointF(0, height), False), heights)
+        self.paced("zoom", view.zoom, [1.5] * 25 + [1 / 1.5] * 25)
+
+    def ward_tree(self) -> None:
+        self.tree("hierarchical")
 
 
 if __name__ == "__main__":

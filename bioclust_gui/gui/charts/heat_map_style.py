@@ -98,7 +98,7 @@ class ClusterColours:
     """As on the plot, except that strays are as grey as noise."""
 
     def __init__(self, grouping: Grouping, theme: Theme) -> None:
-        self._grouping, self._theme = grouping, theme
+        self.grouping, self._theme = grouping, theme
         sizeable = grouping.sizes > largest_stray(grouping.sizes, grouping.linked)
         self._coloured = np.concatenate([[False], sizeable, [False]])  # the last is for LEFT_OUT
 
@@ -107,14 +107,14 @@ class ClusterColours:
         return labels * self._coloured[labels]
 
     def colour(self, code: int) -> str:
-        return hue_colour(int(self._grouping.hues[code - 1])) if code else self._theme.faint
+        return hue_colour(int(self.grouping.hues[code - 1])) if code else self._theme.faint
 
     def number(self, code: int) -> str:
-        return self._grouping.path(code) if code else ""
+        return self.grouping.path(code) if code else ""
 
     def key(self, title: str, among: Ints | None = None) -> SideKey:
         """Of all clusters, or of those with these labels."""
-        grouping, sizes = self._grouping, self._grouping.sizes
+        grouping, sizes = self.grouping, self.grouping.sizes
         present = np.ones(len(sizes), bool)
         if among is not None:
             present = np.bincount(among, minlength=len(sizes) + 1)[1:] > 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from weakref import proxy
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSizeF
@@ -48,7 +49,6 @@ class TreeChart(Chart):
         self.chosen: Ints = np.empty(0, np.int64)  # the places of the selected rows, ascending
         self.cut: float | None = None
         self._colours: ClusterColours | None = None
-        self._labels: Ints | None = None
         self._least = 7 if theme.on_paper else 8  # the smallest font
         self._seen, self._grouped = ChangeDetector(), ChangeDetector()
         self._outline = tree.outline(0, len(self.rows), 1)
@@ -117,8 +117,7 @@ class TreeChart(Chart):
 
     def show_cut(self, cut: float | None, grouping: Grouping | None) -> None:
         if self._grouped.differs(grouping):
-            self._colours = ClusterColours(grouping, self.theme) if grouping else None
-            self._labels = grouping.labels if grouping else None
+            self._colours = ClusterColours(proxy(grouping), self.theme) if grouping else None
             key = self._colours.key("Cluster") if self._colours else SideKey("")
             entries = tuple((Mark(colour, SQUARE), text) for colour, text in key.entries)
             self.legend.show_key(Key(key.title, entries, key.more))
@@ -130,9 +129,9 @@ class TreeChart(Chart):
         self.update()
 
     def _codes(self, places: Ints) -> Ints:
-        if self._colours is None or self._labels is None:
+        if self._colours is None:
             return np.zeros(len(places), np.int64)
-        return self._colours.codes(self._labels[self.rows[places]])
+        return self._colours.codes(self._colours.grouping.labels[self.rows[places]])
 
     def _colour(self, code: int) -> str:
         return self._colours.colour(code) if self._colours else self.theme.faint

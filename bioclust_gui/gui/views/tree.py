@@ -21,6 +21,7 @@ from bioclust_gui.gui.widgets.layouts import row
 from bioclust_gui.gui.widgets.plain import plain_label, tip
 from bioclust_gui.pipeline.branches import Branches
 from bioclust_gui.pipeline.ordering import LOW_CUT, linkage_words, own_tree
+from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import cut_off
 
 
@@ -32,6 +33,7 @@ class TreeView(ChartView):
         super().__init__(document)
         self.tree: Branches | None = None
         self._scanner = scanner
+        self._prepared: Prepared | None = None  # that the tree is of
         self._linkage, self._asked = "", False
         self._held: float | None = None  # the height at which the mouse holds the line
         self._selection = ChangeDetector()
@@ -57,7 +59,7 @@ class TreeView(ChartView):
         document, method = self.document, self.document.method
         others = [document.recipe and document.recipe.get("linkage"), method and method.name]
         if self.inputs.differs(document.ready and document.ready.problem, others):
-            self.tree, self._asked = None, False
+            self.tree, self._prepared, self._asked = None, None, False
             self.fetch(None, self._take)
             self.clear()
         super().follow()
@@ -73,6 +75,7 @@ class TreeView(ChartView):
             self.say("…" if result else self.without_result())
             if result and prepared and self.applies() and not self._asked:
                 self._asked, self._linkage = True, linkage_words(result)
+                self._prepared = prepared
                 self.fetch(own_tree(prepared, result), self._take)
         elif chart := self.chart:
             self._dress(chart, self._selection.differs(document.selection, chart))
@@ -108,7 +111,7 @@ class TreeView(ChartView):
         chart.show_cut(self._cut(), document.grouping if fresh else None)
 
     def figure(self, theme: Theme) -> Sequence[Chart]:
-        prepared = self.document.ready
+        prepared = self._prepared
         if not self.tree or not prepared:
             return []
         what = "Differences" if prepared.problem.space.counts else "Distance"
