@@ -146,3 +146,11 @@ def test_positions_get_a_scale_bar_and_their_own_noun(user):
     assert "Points (210)" in texts
     assert {"1 µm", "2 µm"} & set(texts)
     assert [round_length(most) for most in (0.31, 1, 7, 1999)] == [0.2, 1, 5, 1000]
+
+
+def test_a_figure_of_mere_dots_explains_no_shapes(user):
+    user.open_clumps(size=4000)
+    user.set("method", "dbscan")
+    assert user.run().border.any()
+    assert "Border" in dict(map(reversed, user.scene.colouring.entries))
+    assert "Border" not in figure_texts(user)

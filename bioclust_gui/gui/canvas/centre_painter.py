@@ -98,7 +98,8 @@ def draw_centres(
     if len(centres.places) > MOST_CENTRES:
         return
     _draw_ellipses(painter, mapping, centres, theme)
-    _draw_trails(painter, mapping, centres, theme)
+    if not plane.network:  # where they would pass for links
+        _draw_trails(painter, mapping, centres, theme)
     outer = float(np.interp(len(centres.places), (20, 60, 100), (RING, 8.5, 6)))
     inner, font = outer - 2.2, QFont(painter.font())
     font.setBold(True)

@@ -63,7 +63,8 @@ class LabelPlacer:
         return not (of_lines and self._lined[cells].any())
 
     def _take(self, label: Label) -> bool:
-        self._taken[self._cells(label.box)] = True
+        # With a space at each end, or two names would read as one.
+        self._taken[self._cells(label.box.adjusted(-3, 0, 3, 0) & self._page)] = True
         self.labels.append(label)
         return True
 

@@ -56,6 +56,15 @@ def _distance(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
 
 
+def _avoid_network(placer: LabelPlacer, mapping: Mapping, network: Network) -> None:
+    places, radii = mapping.pixels(network.places), network.radii * mapping.x_scale
+    seen, ends = _in_view(mapping, *network.places.T), network.nodes[network.ends]
+    shared = seen[np.bincount(network.nodes)[seen] > 1]
+    for radius in np.unique(radii[shared]).tolist():
+        placer.avoid_discs(places[shared[radii[shared] == radius]], radius)
+    placer.avoid_lines(places[ends[np.isin(ends, seen).any(axis=1)]])
+
+
 class PointLabels:
     """Works the labels out again only when the view or the scene's texts change."""
 
@@ -91,13 +100,16 @@ class PointLabels:
         if centres:
             placer.avoid_discs(mapping.pixels(centres.places), RING)
         if plane.network:
-            self._label_links(placer, mapping, plane.network)
+            _avoid_network(placer, mapping, plane.network)
+            self._label_links(placer, mapping, plane.network, long=True)
         if centres:
             places = mapping.pixels(centres.places).tolist()
             for number, (x, y) in zip(centres.numbers, places, strict=False):
                 placer.put_beside(number, self._number, x, y, RING, leaders=True)
         if len(rows):
             self._name_rows(placer, mapping, scene, rows, radius)
+        if plane.network:
+            self._label_links(placer, mapping, plane.network, long=False)
         self.labels = placer.labels
 
     def _rows_to_name(self, scene: Scene, shown: Ints) -> Ints:
@@ -111,23 +123,22 @@ class PointLabels:
         self.incomplete = not options.only_if_few
         return shown[:0]
 
-    def _label_links(self, placer: LabelPlacer, mapping: Mapping, network: Network) -> None:
-        places, radii = mapping.pixels(network.places), network.radii * mapping.x_scale
-        seen = _in_view(mapping, *network.places.T)
-        shared = seen[np.bincount(network.nodes)[seen] > 1]
-        for radius in np.unique(radii[shared]).tolist():
-            placer.avoid_discs(places[shared[radii[shared] == radius]], radius)
+    def _label_links(
+        self, placer: LabelPlacer, mapping: Mapping, network: Network, long: bool
+    ) -> None:
+        """Label the shortened links, or else the others, from the longest down."""
         ends = network.nodes[network.ends]
-        first, second = places[ends[:, 0]], places[ends[:, 1]]
-        placer.avoid_lines(places[ends[np.isin(ends, seen).any(axis=1)]])
+        first, second = mapping.pixels(network.places)[ends.T]
+        radii = network.radii[ends] * mapping.x_scale
         lengths = np.hypot(*(second - first).T).clip(1e-9)
-        gaps = lengths - radii[ends].sum(axis=1)
-        middles = first + (second - first) * ((radii[ends[:, 0]] + gaps / 2) / lengths)[:, None]
+        gaps = lengths - radii.sum(axis=1)
+        middles = first + (second - first) * ((radii[:, 0] + gaps / 2) / lengths)[:, None]
         inside = ((middles > 0) & (middles < (mapping.width, mapping.height))).all(axis=1)
-        roomy = gaps > self._link.pixelSize() * np.where(network.shortened, 1.2, 1.8)
-        for link in np.flatnonzero(inside & roomy)[::-1][:MOST_LINK_LABELS].tolist():
+        roomy = gaps > self._link.pixelSize() * (1.2 if long else 1.8)
+        links = np.flatnonzero(inside & roomy & (network.shortened == long))
+        for link in links[::-1][:MOST_LINK_LABELS].tolist():
             text, (x, y) = _distance(network.distances[link]), middles[link].tolist()
-            if not placer.put_on(text, self._link, x, y) and network.shortened[link]:
+            if not placer.put_on(text, self._link, x, y) and long:
                 placer.put_beside(text, self._link, x, y, -2)
 
     def _name_rows(

@@ -48,6 +48,7 @@ class Scatter(Chart):
         self.texts = PointLabels(theme)
         self._points, self._keys = PointPainter(theme), ChangeDetector()
         self._fitted = True
+        self._as_dots = False  # whether a figure's points are too many to have shapes
         bold = chart_font(theme)
         bold.setBold(True)
         bold.setPixelSize(bold.pixelSize() + 2)
@@ -113,11 +114,14 @@ class Scatter(Chart):
         theme, plane, shaping, aside = self.theme, scene.plane, scene.shaping, None
         if scene.centres and len(scene.centres.places) <= MOST_CENTRES:
             aside = centre_painter.centre_mark(plane, theme), "Centre"
-        if self._keys.differs(plane, scene.colouring, shaping, aside, scene.options.title):
-            key = scene.colouring.key(theme, plane.network is not None, shaping is not None)
-            self.heading.show_key(Key(scene.options.title))
+        dots, title = self._as_dots, scene.options.title
+        if self._keys.differs(plane, scene.colouring, shaping, aside, title, dots):
+            key = scene.colouring.key(theme, plane.network is not None, dots or bool(shaping))
+            if dots:
+                key = replace(key, entries=tuple(e for e in key.entries if not e[0].hollow))
+            self.heading.show_key(Key(title))
             self.legend.show_key(replace(key, aside=aside))
-            self.shape_legend.show_key(shaping.key(theme) if shaping else Key())
+            self.shape_legend.show_key(shaping.key(theme) if shaping and not dots else Key())
 
     def _write_caption(self) -> None:
         """On paper the caption stands under the plot, and also tells what cannot be seen."""
@@ -128,7 +132,11 @@ class Scatter(Chart):
         x, y = scene.plane.x.values, scene.plane.y.values
         if outside := np.count_nonzero((x < left) | (x > right) | (y < bottom) | (y > top)):
             notes.append(f"Outside this view: {counted(int(outside), scene.plane.prepared.noun)}.")
-        if scene.shaping and len(x) - outside > MOST_VECTORS:
+        if scene.plane.network and scene.clusters is not None:
+            notes.insert(1, "Dark links lie within a cluster.")
+        self._as_dots = bool(len(x) - outside > MOST_VECTORS)
+        self._show_keys(scene)
+        if scene.shaping and self._as_dots:
             notes.append("The points are too many to show their shapes.")
         self.texts.arrange(self.mapping, scene)
         if self.texts.incomplete:
