@@ -22,7 +22,7 @@ def run(report: Report) -> None:
         )
         for case, scenario, rows, columns in (
             ("Ward's tree, 50,000 x 3", "ward_tree", 50_000, 3),
-            ("Single-linkage tree, 1M x 2", "tree", 10**6, 2),
+            ("Single-linkage tree, 1M x 2", "cut_tree", 10**6, 2),
         ):
             found = session(scenario, table(Path(folder), rows, columns))
             report.at_most(f"{case}: move the cut", 1000 * found["cut"], FRAME, "ms")

@@ -155,7 +155,7 @@ class Session:
             self.paced(f"pan {factor}", lambda by: chart.view.translateBy(y=by), [step] * 40)
         self.found["pan"] = max(self.found[f"pan {factor}"] for factor in (3, 30, 8))
 
-    def tree(self, method: str = "threshold") -> None:
+    def cut_tree(self, method: str = "threshold") -> None:
         view = self.window.views.tree
         self.open(method=method)
         self.timed("run", lambda: self.document.run(animate=False))
@@ -167,7 +167,7 @@ class Session:
         self.paced("zoom", view.zoom, [1.5] * 25 + [1 / 1.5] * 25)
 
     def ward_tree(self) -> None:
-        self.tree("hierarchical")
+        self.cut_tree("hierarchical")
 
 
 if __name__ == "__main__":
