@@ -84,6 +84,7 @@ class _Transfer:
             settings=settings,
             columns=prepared.columns,
             border=None,
+            also=(),
             iterations=None,
             converged=None,
             preparation=prepared.account,

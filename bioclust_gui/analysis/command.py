@@ -71,6 +71,8 @@ def _option(parameter: Parameter[Any], value: Any) -> list[str]:
         line = io.StringIO()
         csv.writer(line).writerow(value)
         value = line.getvalue().removesuffix("\r\n")
+    elif parameter.type == "numbers":
+        value = ",".join(map(repr, value))
     elif parameter.type == "points":
         value = ";".join(",".join(map(repr, point)) for point in value) + ";"
     return _valued(parameter.option, str(value))

@@ -10,7 +10,7 @@ from bioclust_gui.analysis.run import Edit, Merge, Move, Run, Split
 from bioclust_gui.core.arrays import Ints
 from bioclust_gui.core.dataset import RowNote
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
-from bioclust_gui.core.wording import counted, listed
+from bioclust_gui.core.wording import counted, listed, on_paper
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.report import how_it_was_clustered
@@ -138,7 +138,9 @@ def _move(result: Result, numbers: Ints, edit: Move, run: Run) -> Result:
         result = replace(result, paths=paths)
     verb = "was" if len(rows) == 1 else "were"
     target = _path(result, edit.number)
-    sentence = f"{counted(len(rows), 'row')} {verb} moved by hand to cluster {target}."
+    sentence = (
+        f"{counted(len(rows), on_paper(result.nouns)[0])} {verb} moved by hand to cluster {target}."
+    )
     return _told(result, sentence, notes) if len(rows) else result
 
 

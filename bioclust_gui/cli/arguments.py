@@ -14,6 +14,7 @@ from bioclust_gui.pipeline.settings import IMPORTS, PARAMETERS
 PLACEHOLDERS = {
     "integer": "N",
     "number": "X",
+    "numbers": "X,Y",
     "names": "A,B",
     "points": "FILE",
     "text": "TEXT",

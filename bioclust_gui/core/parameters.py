@@ -1,6 +1,7 @@
 """A setting is declared once; its form field, option, check and saved form all follow from it."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any, Final, Generic, Literal, TypeVar
 
@@ -29,7 +30,16 @@ class Parameter(Generic[T]):
     label: str
     help: str
     type: Literal[
-        "integer", "number", "choice", "flag", "text", "names", "points", "filters", "codes"
+        "integer",
+        "number",
+        "numbers",
+        "choice",
+        "flag",
+        "text",
+        "names",
+        "points",
+        "filters",
+        "codes",
     ]
     default: T | Literal["auto"] | None
     choices: tuple[Choice, ...] = ()
@@ -56,6 +66,11 @@ class Parameter(Generic[T]):
         match self.type:
             case "integer" | "number":
                 return self._number(value)
+            case "numbers":
+                parts = (
+                    re.findall(r"[^\s,;]+", value) if isinstance(value, str) else np.ravel(value)
+                )
+                return tuple(sorted(set(map(self._number, parts)))) or None
             case "choice":
                 return self._choice(value)
             case "flag":

@@ -50,6 +50,7 @@ class Result:
     iterations: int | None = None
     converged: bool | None = None
     preparation: str = ""  # what was done to the data, as sentences for a paper
+    nouns: tuple[str, str] = ("row", "column")  # what is clustered, and on what
     reason: str = ""
     remarks: tuple[str, ...] = ()
     warning: str | None = ""  # None until the data have been examined for clusters at all
@@ -60,6 +61,8 @@ class Result:
     paths: Mapping[int, str] = field(default_factory=dict)  # such as "2.1", by number
     names: Mapping[int, str] = field(default_factory=dict)  # the user's, by number
     colours: Ints | None = None  # places in the palette; None leaves them to the order
+    # Further cut-offs, each with the rows' numbers there. Edits leave them alone.
+    also: tuple[tuple[float, Ints], ...] = ()
     scores: Scores | None = None
     shapes: Shapes | None = None  # as fitted: entry i is for the number i + 1, whatever the edits
 

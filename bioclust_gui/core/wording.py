@@ -10,14 +10,36 @@ _LONGEST_UNIT = 5
 # A word with the marks that follow it. A decimal point is no such mark.
 _WORDS = re.compile(r"(?:(?<=\d)\.(?=\d)|[^\s_.:;,/\\|])+[\s_.:;,/\\|]*|[\s_.:;,/\\|]+")
 _UNIT = re.compile(r"[\[(]([^\W\d][^\[\]()]{0,7})[\])]\s*$|[ _.]([nuµμmck]m|px)$")
+_NOUN = re.compile(r"“.*?”|\b(?P<article>[Aa] )?(?P<word>[Rr]ow|[Cc]olumn)(?P<many>s?)\b")
 
 
 def plural(noun: str) -> str:
     return {"taxon": "taxa", "locus": "loci"}.get(noun) or f"{noun}s"
 
 
+def on_paper(nouns: tuple[str, str]) -> tuple[str, str]:
+    """A reader of a paper has no table to look at."""
+    row, column = ({"row": "observation", "column": "variable"}.get(each, each) for each in nouns)
+    return row, column
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def with_nouns(text: str, nouns: tuple[str, str]) -> str:
+    """Our own sentences with "genes" for "rows" and the like. Quoted names stay as they are."""
+
+    def noun(found: re.Match[str]) -> str:
+        if not (word := found["word"]):
+            return found[0]
+        new = nouns[word.lower() == "column"]
+        new = plural(new) if found["many"] else new
+        if article := found["article"] or "":
+            article = article[0] + "n" * (new[0] in "aeiou") + " "
+        return article + (new[0].upper() + new[1:] if word[0].isupper() else new)
+
+    return _NOUN.sub(noun, text)
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

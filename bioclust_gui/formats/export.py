@@ -182,6 +182,8 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
     if result.names:
         given = strings.from_texts(result.names.get(at, "") for at in possible.tolist())
         added["cluster_name"] = lambda rows: strings.take(given, labels[rows] - LEFT_OUT)
+    for distance, numbers in result.also:
+        added[f"{naming.ADDED_AT}{distance:.12g}"] = partial(_numerals, numbers)
     for name in naming.ADDED_SCORES if result.scores else ():
         if (values := getattr(result.scores, name)) is not None:
             added[name] = _score_column(values, style["decimal"])
@@ -255,6 +257,10 @@ def _labelled_long(
         all(word.isascii() for word in words) and original.is_ascii() and cells.is_ascii(),
         **_style(dataset),
     )
+
+
+def _numerals(numbers: Ints, rows: Ints) -> Strings:
+    return strings.blanked(strings.from_numbers(numbers[rows]), numbers[rows] == LEFT_OUT)
 
 
 def _score_column(values: Floats, decimal: str) -> Callable[[Ints], Strings]:

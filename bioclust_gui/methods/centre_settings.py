@@ -115,9 +115,11 @@ def how_it_ran(recipe: Recipe, refinement: str) -> str:
     """The start and the refinement, as a sentence for a paper."""
     if recipe.given(CENTRES) is not None:
         return "It started from given centres."
-    start = "random rows" if recipe[INIT] == "random" else "k-means++ seeding"
+    start, source = "k-means++ seeding", "Arthur and Vassilvitskii 2007; "
+    if recipe[INIT] == "random":
+        start, source = "random rows", ""
     then = f"was refined by {refinement}" if recipe[REFINE] else "was not refined"
-    return f"It started from {start} (seed {recipe[SEED]}), and the first solution {then}."
+    return f"It started from {start} ({source}seed {recipe[SEED]}), and the solution {then}."
 
 
 def _with_k(scan: Scan, solve: Solve, problem: Problem, recipe: Recipe) -> Work[Solution]:

@@ -100,7 +100,7 @@ def _plainly_clear(sweep: Sweep, k: int) -> bool:
 
 def _arbitrary_split(sweep: Sweep, top: int, tried: str) -> ParameterScan:
     k = max(sweep.merits(top), key=lambda k: sweep.silhouettes[k] - 0.05 * k)
-    reason = f"No k stands out {tried}. k = {k} is used, as more clusters add little."
+    reason = f"No k stood out {tried}, and k = {k} was used because more clusters added little."
     return ParameterScan("k", sweep.curves(top), k, reason=reason, warning=NO_CLUSTERS)
 
 
@@ -109,12 +109,9 @@ def _recommendation(sweep: Sweep, top: int, tried: str) -> ParameterScan:
     k, *others = merits
     close = [other for other in others if merits[other] > merits[k] - CLOSE]
     runners_up = sorted([other for other in close if sweep.elbow(other) >= 1.2][:2])
-    evidence = f"the mean silhouette is {sweep.silhouettes[k]:.2f}"
-    if (elbow := sweep.elbow(k)) >= 1.2:
-        evidence = f"the step to {k} gains {elbow:,.1f} times as much as the next, and {evidence}"
-    reason = f"k = {k} is the best {tried}: {evidence}."
-    if agreeing := [curve.label for curve in curves[1:] if curve.x[curve.y.argmax()] == k]:
-        reason += f" It scores highest on {listed(agreeing)}."
+    elbow = "the elbow in the fit and " * bool(sweep.elbow(k) >= 1.2)
+    silhouette = f"the mean silhouette ({sweep.silhouettes[k]:.2f})"
+    reason = f"k = {k} was the best {tried}, judged by {elbow}{silhouette}."
     if runners_up:
-        reason += f" Close behind: k = {listed([str(other) for other in runners_up])}."
+        reason += f" k = {listed([str(other) for other in runners_up])} came close."
     return ParameterScan("k", curves, k, tuple(runners_up), reason=reason)

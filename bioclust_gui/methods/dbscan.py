@@ -13,7 +13,7 @@ from bioclust_gui.methods.linking.background import dense_share
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule, connectivity
 from bioclust_gui.methods.linking.stability import axis, round_between, usual_size
-from bioclust_gui.methods.method import Explanation, Method, Solution
+from bioclust_gui.methods.method import Explanation, Method, Solution, with_unit
 from bioclust_gui.methods.problem import Problem
 
 EPS = Parameter[float](
@@ -191,8 +191,9 @@ def describe(recipe: Recipe) -> str:
     return (
         f"Rows were clustered with DBSCAN (Ester et al. 1996). A row with at least "
         f"{recipe[MIN_SAMPLES]:,} rows, itself included, within a distance of "
-        f"{recipe[EPS]:.12g} was a core row, and core rows within that distance were linked. "
-        "Other rows joined the nearest core row within that distance, or else counted as noise."
+        f"{with_unit(recipe[EPS], recipe)} was a core point, and core points within that "
+        "distance were linked. "
+        "Other rows joined the nearest such core point, or else counted as noise."
     )
 
 

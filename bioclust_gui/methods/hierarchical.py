@@ -13,7 +13,7 @@ from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
 from bioclust_gui.methods import centre_settings
 from bioclust_gui.methods.hierarchical_model import Branches
-from bioclust_gui.methods.method import Method, Solution
+from bioclust_gui.methods.method import ALSO_AT, Method, Solution, with_unit
 from bioclust_gui.methods.problem import Problem
 
 K = replace(centre_settings.K, depends_on=("threshold",))
@@ -106,7 +106,11 @@ def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
 
 def describe(recipe: Recipe) -> str:
     height = recipe.given(HEIGHT)
-    cut = f"into k = {recipe[K]} clusters" if height is None else f"at a height of {height:.12g}"
+    cut = (
+        f"into k = {recipe[K]} clusters"
+        if height is None
+        else f"at a height of {with_unit(height, recipe)}"
+    )
     return (
         f"Rows were clustered hierarchically with {_IN_WORDS[recipe[LINKAGE]]}, and the tree was "
         f"cut {cut}."
@@ -118,7 +122,7 @@ METHOD = Method(
     "Hierarchical",
     "Builds a tree by merging the closest clusters, and cuts it into k clusters or at a height.",
     K,
-    (HEIGHT, LINKAGE, centre_settings.K_MIN, centre_settings.K_MAX),
+    (HEIGHT, LINKAGE, centre_settings.K_MIN, centre_settings.K_MAX, ALSO_AT),
     run,
     scan,
     describe,

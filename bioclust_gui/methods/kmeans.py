@@ -10,7 +10,7 @@ _REFINEMENT = "splitting and merging clusters, a variant of breathing k-means (F
 def _describe(recipe: Recipe) -> str:
     return (
         f"Rows were divided into k = {recipe[K]} clusters by k-means "
-        f"(Lloyd's algorithm, Euclidean distance). {how_it_ran(recipe, _REFINEMENT)}"
+        f"(Lloyd 1982; Euclidean distance). {how_it_ran(recipe, _REFINEMENT)}"
     )
 
 

@@ -8,7 +8,8 @@ from bioclust_gui.methods.lloyd_method import lloyd_method
 def _describe(recipe: Recipe) -> str:
     return (
         f"Rows were divided into k = {recipe[K]} clusters by k-medians "
-        f"(Manhattan distance). {how_it_ran(recipe, 'splitting and merging clusters')}"
+        "(Bradley, Mangasarian and Street 1997; Manhattan distance). "
+        f"{how_it_ran(recipe, 'splitting and merging clusters')}"
     )
 
 

@@ -31,7 +31,7 @@ from bioclust_gui.methods.centre_settings import (
 from bioclust_gui.methods.method import Solution
 from bioclust_gui.methods.models import Centroids
 from bioclust_gui.methods.problem import Problem
-from bioclust_gui.methods.refinement import REFINING, caption, heirs, remark, worth_showing
+from bioclust_gui.methods.refinement import REFINING, caption, heirs, improvement, worth_showing
 
 SAMPLED_CELLS = 200_000  # rows x columns, roughly, on which k is chosen
 
@@ -90,7 +90,7 @@ def solve(metric: str, problem: Problem, recipe: Recipe) -> Work[Solution]:
             run = refined
             yield from _settle(problem, run, limit)
             iterations += run.iterations
-        remarks = (remark((yield from run.objective()), stuck),)
+        remarks = improvement((yield from run.objective()), stuck)
     return Solution(
         run.labels,
         k,

@@ -18,7 +18,7 @@ from bioclust_gui.methods.lloyd_run import subsample_of
 from bioclust_gui.methods.method import Solution
 from bioclust_gui.methods.models import Medoids
 from bioclust_gui.methods.problem import Problem
-from bioclust_gui.methods.refinement import REFINING, caption, heirs, remark, worth_showing
+from bioclust_gui.methods.refinement import REFINING, caption, heirs, improvement, worth_showing
 
 WHOLE, SAMPLE = 12_000, 6_000  # the most rows that are all compared, and the sample beyond that
 COMPARING = Progress("Comparing the rows")
@@ -69,7 +69,7 @@ def solve(problem: Problem, recipe: Recipe) -> Work[Solution]:
             yield from _show(
                 problem, rows[medoids], caption(len(jumped), costs[step] / run.cost), jumped
             )
-        remarks.append(remark(min(costs, default=run.cost), run.cost))
+        remarks += improvement(min(costs, default=run.cost), run.cost)
     last = yield from _frame(problem, rows[medoids])
     lost = np.flatnonzero(last.labels < 0)
     return Solution(

@@ -15,6 +15,15 @@ from bioclust_gui.core.work import Work
 from bioclust_gui.methods.models import Model
 from bioclust_gui.methods.problem import Problem
 
+ALSO_AT = Parameter[tuple[float, ...]](
+    "also_at",
+    "Also cut at",
+    "Further cut-offs, such as 10, 25. Each adds a column to the exported table.",
+    "numbers",
+    None,
+    advanced=True,
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -57,6 +66,11 @@ class Iteration:
     objective: str  # what it minimises, in words
     # The changes that make a resolved recipe into a plain run from another random start.
     restart: Callable[[Recipe], Mapping[str, Any]]
+
+
+def with_unit(distance: float, recipe: Recipe) -> str:
+    """For `describe`, whose recipe also names the unit of the distances."""
+    return f"{distance:.12g} {recipe.get('unit', '')}".strip()
 
 
 @dataclass(frozen=True)

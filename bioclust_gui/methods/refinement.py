@@ -45,7 +45,10 @@ def caption(jumped: int, ratio: float) -> str:
     return f"Refinement {change}: {_lower(ratio)} better than where the first run stopped"
 
 
-def remark(objective: float, stuck: float) -> str:
-    if objective >= stuck:
-        return "Refinement found no better solution than the first."
-    return f"Refinement improved on the first solution by {_lower(objective / stuck)}."
+def improvement(objective: float, stuck: float) -> tuple[str, ...]:
+    """A remark on what refinement gained, if anything."""
+    return (
+        (f"Refinement lowered the objective by {_lower(objective / stuck)}.",)
+        if objective < stuck
+        else ()
+    )

@@ -20,7 +20,7 @@ from bioclust_gui.methods.linking.stability import (
     stable_ranges,
     widest_gap,
 )
-from bioclust_gui.methods.method import Method, Solution
+from bioclust_gui.methods.method import ALSO_AT, Method, Solution, with_unit
 from bioclust_gui.methods.problem import Problem
 
 LINK = Parameter[str](
@@ -162,8 +162,9 @@ def _single_linkage(problem: Problem) -> Work[Floats]:
 def describe(recipe: Recipe) -> str:
     relation = next(choice.label for choice in LINK.choices if choice.value == recipe[LINK])
     text = (
-        f"Rows were linked when their distance was {relation} {recipe[THRESHOLD]:.12g}, and each "
-        "set of rows connected through such links formed a cluster (single linkage)."
+        f"Rows were linked when their distance was {relation} "
+        f"{with_unit(recipe[THRESHOLD], recipe)}, and each set of rows connected through such "
+        "links formed a cluster (single linkage)."
     )
     if recipe[MIN_SIZE] > 1:
         text += f" Clusters of fewer than {recipe[MIN_SIZE]:,} rows were counted as noise."
@@ -175,7 +176,7 @@ METHOD = Method(
     "Threshold",
     "Links rows that are closer than a cut-off. Finds any number of clusters, of any shape.",
     THRESHOLD,
-    (LINK, MIN_SIZE),
+    (LINK, MIN_SIZE, ALSO_AT),
     run,
     scan,
     describe,

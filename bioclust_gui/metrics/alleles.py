@@ -38,4 +38,5 @@ METRIC = Metric(
     parameters=(MIN_OVERLAP,),
     allows_negative=False,
     categorical=True,
+    unit="alleles",
 )

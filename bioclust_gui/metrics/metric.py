@@ -29,6 +29,8 @@ class Metric:
     alphabets: tuple[str, ...] = ("dna", "protein")
     needs_alignment: bool = False
     parameters: tuple[Parameter[Any], ...] = ()
+    unit: str = ""  # of its distances, if it has one of its own
+    source: str = ""  # to cite
     allows_negative: bool = True
     categorical: bool = False  # whether the values are only names, so that they have no means
     undefined: Callable[[Floats], RowNote | None] = _always_defined  # rows to be left out

@@ -170,6 +170,14 @@ def _sorted_rows(sequences: Sequences) -> Ints:
     return np.array(sorted(range(len(sequences.letters)), key=sequences.letters.__getitem__))
 
 
+_SOURCES = {
+    "jc69": "Jukes and Cantor 1969",
+    "k80": "Kimura 1980",
+    "tn93": "Tamura and Nei 1993",
+    "poisson": "Zuckerkandl and Pauling 1965",
+}
+
+
 def _site_metric(name: str, label: str, help: str, *alphabets: str) -> Metric:
     return Metric(
         name,
@@ -179,6 +187,8 @@ def _site_metric(name: str, label: str, help: str, *alphabets: str) -> Metric:
         kind="sequences",
         alphabets=alphabets,
         needs_alignment=True,
+        unit={"snp": "SNPs", "p": "differences per site"}.get(name, "substitutions per site"),
+        source=_SOURCES.get(name, ""),
         parameters=(MIN_OVERLAP,),
     )
 
@@ -203,6 +213,8 @@ METRICS = (
         "Edit distance",
         "The fewest letters to change, add or remove. For sequences that are not aligned.",
         _by_edits,
+        unit="edits",
+        source="Levenshtein 1966",
         kind="sequences",
         parameters=(MIN_OVERLAP,),
     ),

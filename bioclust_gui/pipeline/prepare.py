@@ -10,9 +10,9 @@ from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.space import Space
-from bioclust_gui.core.wording import counted, listed, plural
+from bioclust_gui.core.wording import counted, listed, on_paper, plural, with_nouns
 from bioclust_gui.core.work import Work
-from bioclust_gui.datatypes import DATA_TYPE, type_of
+from bioclust_gui.datatypes import DATA_TYPE, PLAIN, type_of
 from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.pipeline.columns import chosen_columns
@@ -21,6 +21,14 @@ from bioclust_gui.pipeline.settings import metric_of, planned, preparation_part
 from bioclust_gui.preparation.genes import KeepColumns
 from bioclust_gui.preparation.preprocessor import PREPARING, Preprocessor
 from bioclust_gui.preparation.settings import TRANSFORM, WHERE
+
+_NAMED = (
+    "column",
+    "channel",
+    "marker",
+    "coordinate",
+)  # the names of samples and genes are only IDs
+MOST_NAMED = 40
 
 
 def prepare(dataset: Dataset, recipe: Recipe, fitted: Preprocessor | None = None) -> Work[Prepared]:
@@ -37,7 +45,7 @@ def prepare(dataset: Dataset, recipe: Recipe, fitted: Preprocessor | None = None
     noun = "sequence" if dataset.kind == "sequences" else "sample"
     summary = [counted(space.rows, noun)]
     account = [f"The data held {counted(dataset.rows, noun)}."]
-    _tell_left_out(refused, "Some", summary, account)
+    _tell_left_out(refused, "Of these,", summary, account)
     if metric.needs_alignment:
         account.append("Sites with a gap or an ambiguity code were skipped pair by pair.")
     return Prepared(
@@ -111,23 +119,33 @@ def _prepare_table(
         (len(s.kept) for s in reversed(batch.steps) if isinstance(s, KeepColumns)),
         len(preprocessor.columns),
     )
-    count, width, left_out = len(batch.values), counted(used, column_noun), refused + batch.left_out
-    summary = [f"{counted(count, noun)} × {width}"]
-    named = f" ({listed(batch.columns, 12)})" if batch.columns == preprocessor.columns else ""
+    count, left_out = len(batch.values), refused + batch.left_out
+    summary = [f"{counted(count, noun)} × {counted(used, column_noun)}"]
+    nouns = on_paper((noun, column_noun))
+    named = column_noun in _NAMED and not dataset.is_bare_array
+    width, everyone = counted(used, nouns[1]), counted(dataset.rows, nouns[0])
+    if named and batch.columns == preprocessor.columns and used <= MOST_NAMED:
+        width += f" ({listed(batch.columns, MOST_NAMED)})"
+    elif asked["columns"] and used < len(dataset.features):
+        width = f"{used:,} of the {counted(len(dataset.features), nouns[1])}"
+    treated = f"The data were treated as {_mid_sentence(data_type.describe(preview))}"
     account = [
-        f"The data were treated as {_mid_sentence(data_type.describe(preview))}"
-        + (f", following {plan.source}." if plan.source else "."),
-        f"Of {counted(dataset.rows, noun)}, {count:,} were clustered on {width}{named}.",
+        (treated + (f", following {plan.source}." if plan.source else "."))
+        * (data_type is not PLAIN),
+        (f"Of {everyone}, {count:,}" if left_out else f"All {everyone}")
+        + f" were clustered on {width}.",
     ]
-    _tell_left_out(left_out, "The others", summary, account)
+    _tell_left_out(left_out, "The other", summary, account)
     if unused := [] if asked["columns"] or fitted else data_type.set_aside(dataset):
         summary.append(f"{counted(len(unused), f'mostly empty {column_noun}')} left out")
         account.append(
-            f"These {plural(column_noun)} were mostly empty and left out: {listed(unused, 20)}."
+            f"These {plural(nouns[1])} were mostly empty and left out: {listed(unused, 20)}."
         )
     if filled := len(np.unique(np.concatenate([[], *(note.rows for note in batch.filled)]))):
-        account.append(f"Some values were lacking in {counted(filled, noun)}.")
+        account.append(f"Some values were lacking in {counted(filled, nouns[0])}.")
     done = [] if metric.categorical else list(filter(None, (step.words for step in batch.steps)))
+    summary += [with_nouns(short, (noun, column_noun)) for short, _ in done if short]
+    account += [with_nouns(sentence, nouns) for _, sentence in done]
     return Prepared(
         dataset,
         asked,
@@ -138,13 +156,14 @@ def _prepare_table(
             unit,
             prefer=data_type.methods(preview),
         ),
-        "; ".join(summary + [short for short, _ in done if short] + _flagged(space, noun)),
-        " ".join(account + [sentence for _, sentence in done] + _poor(space, noun)),
+        "; ".join(summary + _flagged(space, noun)),
+        " ".join(filter(None, account + _poor(space, noun))),
         batch.kept,
         () if metric.categorical else batch.columns,
         preprocessor,
         (*_as_left_out(left_out), *batch.filled),
         noun=noun,
+        column_noun=column_noun,
     )
 
 
@@ -167,9 +186,13 @@ def _tell_left_out(
     notes: Sequence[RowNote], subject: str, summary: list[str], account: list[str]
 ) -> None:
     if notes:
-        summary.append(f"{sum(note.count for note in notes):,} left out")
-        reasons = "; ".join(f"{note.count:,}: {note.text}" for note in notes)
-        account.append(f"{subject} were left out ({reasons}).")
+        total = sum(note.count for note in notes)
+        summary.append(f"{total:,} left out")
+        reasons = f" ({notes[0].text})"
+        if len(notes) > 1:
+            reasons = ": " + listed([f"{note.count:,} ({note.text})" for note in notes], len(notes))
+        reasons = reasons.replace(" of its values", " of the values")
+        account.append(f"{subject} {total:,} {'was' if total == 1 else 'were'} left out{reasons}.")
 
 
 def _as_left_out(notes: Sequence[RowNote]) -> tuple[RowNote, ...]:

@@ -30,6 +30,7 @@ class Prepared:
     preprocessor: Preprocessor | None = None
     row_notes: tuple[RowNote, ...] = ()
     noun: str = "row"  # what is clustered
+    column_noun: str = "column"
     borrowed: bool = False  # whether the steps were fitted to other data
     cache: dict[str, Any] = field(default_factory=dict, init=False)
 

@@ -1,15 +1,17 @@
 """A result in words: for the status bar, a paper and a script."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from bioclust_gui.core import VERSION
 from bioclust_gui.core.arrays import Ints
+from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
-from bioclust_gui.core.wording import counted
+from bioclust_gui.core.wording import counted, listed, on_paper, shared_unit, with_nouns
 from bioclust_gui.metrics import METRICS
-from bioclust_gui.pipeline.settings import method_of
+from bioclust_gui.pipeline.settings import METRIC, method_of
 from bioclust_gui.preparation.settings import WHERE
 
 
@@ -40,7 +42,7 @@ def outcome(result: Result) -> str:
     sentences.append(clusters_and_strays(result.sizes, linked))
     for label, fate in ((NOISE, "in no cluster (noise)"), (LEFT_OUT, "left out")):
         if count := int((result.labels == label).sum()):
-            sentences.append(f"{counted(count, 'row')} {fate}")
+            sentences.append(f"{counted(count, result.nouns[0])} {fate}")
     return ". ".join(sentences) + "."
 
 
@@ -48,41 +50,59 @@ def methods_paragraph(result: Result) -> str:
     sentences = [
         f"Clustering was done with BioClust {VERSION}.",
         "The table was transposed, so that its columns were clustered as rows."
-        * result.dataset.transposed,
+        * (result.dataset.transposed and result.nouns[0] == "row"),
         *result.dataset.account,
         how_it_was_clustered(result),
-        *(result.scores.remarks if result.scores else ()),
+        with_nouns(" ".join(result.scores.remarks), on_paper(result.nouns))
+        if result.scores
+        else "",
     ]
     return " ".join(filter(None, sentences))
 
 
 def how_it_was_clustered(result: Result) -> str:
+    method, unit = method_of(result.settings), _unit(result)
+    cuts = f"{listed([f'{cut:.12g}' for cut, _ in result.also], 20)} {unit}".strip()
     sentences = [
-        result.preparation,
-        _distance_sentence(result.settings),
-        method_of(result.settings).describe(result.settings),
+        "" if method.metric else _distance_sentence(result.settings),
+        method.describe(result.settings.replace(unit=unit)),
+        f"This was repeated at {cuts}." * bool(result.also),
         result.reason,
         *result.remarks,
         result.warning,
-        *result.afterwards,
-        _outcome_sentence(result),
     ]
-    return " ".join(filter(None, sentences))
+    nouns = on_paper(result.nouns)
+    told = with_nouns(" ".join(filter(None, sentences)), nouns)
+    ending = with_nouns(_outcome_sentence(result), nouns)
+    return " ".join(filter(None, [result.preparation, told, *result.afterwards, ending]))
 
 
-def _distance_sentence(settings: Mapping[str, Any]) -> str:
-    metric = METRICS.get(settings["metric"])
+def _unit(result: Result) -> str:
+    settings = result.settings
+    if settings["metric"] not in ("euclidean", "manhattan"):
+        return metric.unit if (metric := METRICS.get(settings[METRIC])) else ""
+    if settings["scale"] != "none":
+        return "standard deviations"
+    unchanged = all(settings.get(name) in (None, "none") for name in ("transform", "normalise"))
+    return shared_unit(result.columns) if unchanged else ""
+
+
+def _distance_sentence(settings: Recipe) -> str:
+    metric = METRICS.get(settings[METRIC])
     if metric is None:
         return "Distances were supplied by the user."
-    details = "".join(f"; {p.label.lower()} {settings[p.name]}" for p in metric.parameters)
-    return f"The distance measure was {metric.label}{details}."
+    details = [metric.source, *(f"{p.label.lower()} {settings[p.name]}" for p in metric.parameters)]
+    aside = "; ".join(filter(None, details))
+    return f"The distance measure was {metric.label}" + (f" ({aside})." if aside else ".")
 
 
 def _outcome_sentence(result: Result) -> str:
     subject = "In all, this" if result.afterwards else "This"
     sentence = f"{subject} gave {counted(result.clusters, 'cluster')}"
+    if alone := int(np.count_nonzero(result.sizes == 1)):
+        sentence += f" ({alone:,} of them with a single row)"
     if noise := int((result.labels == NOISE).sum()):
-        sentence += f" and {counted(noise, 'row')} of noise"
+        sentence += f" and {counted(noise, 'row')} in no cluster"
     if result.iterations is not None:
         verdict = "converged" if result.converged else "had not converged when stopped"
         sentence += f"; the run {verdict} after {counted(result.iterations, 'iteration')}"

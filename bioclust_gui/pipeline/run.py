@@ -13,6 +13,7 @@ from bioclust_gui.core.wording import counted, listed
 from bioclust_gui.core.work import Progress, Work, silently
 from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.centre_settings import CENTRES
+from bioclust_gui.methods.method import ALSO_AT
 from bioclust_gui.methods.models import Model
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import cut_off, method_of
@@ -77,6 +78,25 @@ def _refuse_similarity_as_cut_off(prepared: Prepared, recipe: Recipe) -> None:
     )
 
 
+def _at_further_cut_offs(
+    prepared: Prepared, recipe: Recipe
+) -> Work[tuple[tuple[float, Ints], ...]]:
+    from bioclust_gui.compute.numbering import number
+
+    method, found = method_of(recipe), []
+    for distance in recipe.given(ALSO_AT) or ():
+        assert method.cut_off is not None
+        name = method.cut_off.name
+        void = {each.name: each.default for each in method.parameters if name in each.depends_on}
+        other = recipe.replace(**void, **{name: distance})
+        _refuse_fraction_of_a_count(prepared, other)
+        _refuse_similarity_as_cut_off(prepared, other)
+        cut = yield from method.run(prepared.problem, other)
+        labels = number(cut.labels, cut.clusters, None, prepared.problem.points)[0]
+        found.append((distance, prepared.widened(labels, LEFT_OUT)))
+    return tuple(found)
+
+
 def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tuple[Result, Model]]:
     """The result, and the model whose cluster i is the result's cluster i + 1."""
     from bioclust_gui.compute.numbering import number
@@ -110,10 +130,12 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tup
         iterations=solution.iterations,
         converged=solution.converged,
         preparation=prepared.account,
+        nouns=(prepared.noun, prepared.column_noun),
         reason=solution.reason,
         remarks=solution.remarks,
         warning=None if method_of(recipe).iteration else solution.warning,
         row_notes=prepared.notes_with(solution.row_notes),
+        also=(yield from _at_further_cut_offs(prepared, recipe.replace(**solution.resolved))),
         colours=origins if method.iteration else None,
     )
     return result, model

@@ -225,7 +225,9 @@ def preparation_part(recipe: Recipe) -> Recipe:
     """The settings that decide what a method is given."""
     own = method_of(recipe).setting_names | {"method"}
     part = {name: value for name, value in recipe.items() if name not in own}
-    if cut_off(recipe) is not None:  # it is a distance in the data's own units
+    if cut_off(recipe) is not None or recipe.get(
+        "also_at"
+    ):  # it is a distance in the data's own units
         part |= {name: OTHERWISE[name] for name in shown_units(recipe) if part[name] == AUTO}
     return Recipe(part)
 

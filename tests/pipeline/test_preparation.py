@@ -77,7 +77,7 @@ def test_gaps_are_filled_from_the_nearest_rows_in_any_order():
         found.problem.points, KNNImputer().fit_transform((kept - mean) / spread) * spread + mean
     )
     assert "1 left out; gaps filled" in found.summary
-    assert "lacking in 20 rows" in found.account
+    assert "lacking in 20 observations" in found.account
     assert np.array_equal(values, before, equal_nan=True)
     assert np.array_equal(
         prepared(values[::-1], scale="none").problem.points[::-1], found.problem.points

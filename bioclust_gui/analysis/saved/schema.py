@@ -62,7 +62,7 @@ RECORDS = (
         Result,
         "dataset recipe settings labels sizes numbers paths names colours columns centres origins "
         "medoids border objective iterations converged preparation reason remarks warning "
-        "afterwards row_notes scores shapes",
+        "nouns also afterwards row_notes scores shapes",
     ),
     _record(
         "scores",

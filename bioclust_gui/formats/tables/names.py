@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 ADDED_TEXTS = ("cluster_note", "cluster_path", "cluster_name")
 ADDED_SCORES = ("distance_to_centre", "silhouette", "stability", "probability")
+ADDED_AT = "cluster_at_"  # and a cut-off
 ADDED = ("cluster", *ADDED_TEXTS, *ADDED_SCORES)
 
 _SUBJECTS = "sample|subject|patient|participant|individual|animal|mouse|specimen|isolate|strain|row"
@@ -131,4 +132,5 @@ def added_by_export(names: Sequence[str]) -> set[str]:
         if name.startswith(ADDED[1]):
             own = {added + name.removeprefix(ADDED[1]) for added in ADDED}
             found |= own.intersection(names[max(0, at - 1) :])
+            found |= {later for later in names[at:] if later.startswith(ADDED_AT)}
     return found

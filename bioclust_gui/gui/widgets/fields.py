@@ -167,6 +167,17 @@ class CodesField(QLineEdit):
         self.setPlaceholderText(f"Auto: {' '.join(resolved)}" if resolved else "Auto")
 
 
+class NumbersField(CodesField):
+    def _typed(self) -> None:
+        with suppress(InputError):
+            self.edited.emit(self._parameter.check(self.text()))
+
+    def show_value(self, value: Any, resolved: Any) -> None:
+        if not self.hasFocus():
+            self.setText(", ".join(f"{each:.12g}" for each in value or ()))
+        self.setPlaceholderText("None")
+
+
 class FlagField(QCheckBox):
     edited = Signal(object)
 
@@ -200,6 +211,7 @@ FIELDS: dict[str, Any] = {
     "integer": IntegerField,
     "number": NumberField,
     "codes": CodesField,
+    "numbers": NumbersField,
     "flag": FlagField,
     "points": PointsField,
 }
