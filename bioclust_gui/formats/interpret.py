@@ -141,8 +141,6 @@ def _described(
 ) -> Work[Dataset]:
     """Give the columns their roles and say what was odd about their cells."""
     names, grid = naming.made_distinct(table.header), table.grid
-    if table.zero_is_missing:
-        yield from _blank_zeros(found, table.zero_is_missing)
     yield Progress(f"Looking at the columns of {name}")
     chosen = _roles(name, names, table, grid, found, overrides)
     if seek_codes and chosen.measurements:
@@ -226,12 +224,3 @@ def _roles(
         overrides.get("values"),
         table.data_type != "measurements",
     )
-
-
-def _blank_zeros(found: ParsedColumns, columns: set[int]) -> Work[None]:
-    wanted = np.isin(found.columns, list(columns))
-    for part in row_parts(len(found.values), len(wanted), 2_000_000):
-        zero = (found.values[part] == 0) & wanted
-        found.values[part][zero] = np.nan
-        found.absent += zero.sum(axis=0)
-        yield Progress("Marking zeros as missing")

@@ -85,7 +85,7 @@ def test_moved_rows_are_marked_also_from_inside_a_cluster(run, tmp_path):
         "moved by hand from cluster 2",
         "",
     ]
-    assert "2 rows were moved by hand to cluster 3" in methods_paragraph(moved.result)
+    assert "2 observations were moved by hand to cluster 3" in methods_paragraph(moved.result)
     result = drain(outer(edit(inside(run, 2, k=2), Move(RowSet([60, 0]), 3)))).result
     assert column(result, tmp_path, "cluster_path")[[0, 60]].tolist() == ["1", "2.3"]
     assert column(result, tmp_path, "cluster_note")[60] == "moved by hand from cluster 2.1"

@@ -44,7 +44,7 @@ def test_automatic_k_equals_running_the_chosen_k(method):
     points = clumps(lattice(2, 3), spread=0.15)
     automatic = solve(method, points)
     assert automatic.resolved == {"k": 6}
-    assert automatic.reason.startswith("k = 6 is the best")
+    assert automatic.reason.startswith("k = 6 was the best")
     assert not automatic.warning
     assert np.array_equal(automatic.labels, solve(method, points, k=6).labels)
 

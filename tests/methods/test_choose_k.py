@@ -58,7 +58,7 @@ def test_says_when_nothing_is_there(name):
 def test_iris_names_both_answers():
     guide = advise(load_iris().data)
     assert {guide.recommended, *guide.runners_up} == {2, 3}
-    assert "Close behind" in guide.reason
+    assert "came close" in guide.reason
 
 
 def test_curves_hold_the_usual_scores():

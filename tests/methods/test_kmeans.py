@@ -34,7 +34,7 @@ def test_refinement_through_a_sample(monkeypatch):
     points = clumps(lattice(4, 4), size=1000)
     best = solve(METHOD, points, centres=lattice(4, 4)).objective
     refined = solve(METHOD, points, k=16, init="random")
-    assert "improved" in refined.remarks[0]
+    assert "lowered" in refined.remarks[0]
     assert refined.objective == pytest.approx(best)
 
 

@@ -28,7 +28,6 @@ class Table:
     id_column: int | None = None
     bookkeeping: set[int] = field(default_factory=set)  # numbers that are not measurements
     measurements: set[int] = field(default_factory=set)  # whatever their names or values suggest
-    zero_is_missing: set[int] = field(default_factory=set)
     linear_channels: set[int] = field(default_factory=set)
     left_out: list[RowNote] = field(default_factory=list)
     long: LongTable | None = None

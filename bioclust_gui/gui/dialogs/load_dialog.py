@@ -24,6 +24,7 @@ from bioclust_gui.gui.widgets.fields import Form
 from bioclust_gui.gui.widgets.layouts import column, holding, label_for, row
 from bioclust_gui.gui.widgets.plain import heading, plain_label
 from bioclust_gui.gui.widgets.table import RIGHT, Role, Table
+from bioclust_gui.pipeline.columns import usual_columns
 from bioclust_gui.pipeline.settings import IMPORTS
 
 PREVIEW = "Preview: click a column's name to change its role"
@@ -250,6 +251,6 @@ def _with_direction(values: Mapping[str, Any]) -> dict[str, Any]:
 def ticked_columns(
     dataset: Dataset, ticks: Mapping[str, bool], order: tuple[str, ...] = ()
 ) -> tuple[str, ...]:
-    features, place = set(dataset.features), {name: at for at, name in enumerate(order)}
+    features, place = set(usual_columns(dataset)), {name: at for at, name in enumerate(order)}
     ticked = (name for name in dataset.numeric if ticks.get(name, name in features))
     return tuple(sorted(ticked, key=lambda name: place.get(name, len(place))))
