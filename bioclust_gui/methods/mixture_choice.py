@@ -47,7 +47,7 @@ def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
         f"among values up to {max(each.k for each in tried)}{_on_sample(problem, best)}."
     )
     if runners_up := sorted(close)[:2]:
-        reason += f" Close behind: k = {listed([str(k) for k in runners_up])}."
+        reason += f" k = {listed([str(k) for k in runners_up])} came close."
     warning = ONE_GAUSSIAN if best.k == 1 else ""
     return ParameterScan(
         "k", tuple(curves), best.k, tuple(runners_up), reason=reason, warning=warning

@@ -54,7 +54,7 @@ def test_many_rows_are_sampled_and_it_says_so(monkeypatch):
     monkeypatch.setattr(medoid_run, "SAMPLE", 400)
     sampled = solve(METHOD, points, k=4)
     assert "random sample" in sampled.remarks[0]
-    assert "sample" not in whole.remarks[0]
+    assert "sample" not in " ".join(whole.remarks)
     assert sampled.objective == pytest.approx(whole.objective, rel=0.03)
     assert np.array_equal(sampled.labels, cdist(points, sampled.model.centres).argmin(axis=1))
 
