@@ -33,6 +33,10 @@ def _cells_in_rows(preview: Preview) -> bool:
     return preview.sparse or preview.dataset.is_bare_array or preview.rows < preview.columns
 
 
+def rows_are_cells(dataset: Dataset) -> bool:
+    return bool(dataset.features) and _cells_in_rows(preview_of(dataset)) != dataset.transposed
+
+
 def _recognises(preview: Preview) -> bool:
     in_rows = _cells_in_rows(preview)
     cells, genes = (preview.rows, preview.columns) if in_rows else (preview.columns, preview.rows)
@@ -81,10 +85,8 @@ def _logged(preview: Preview) -> bool:
 
 def with_quality(dataset: Dataset) -> Work[Dataset]:
     """A table of cells with the columns that the readers of sparse files add themselves."""
-    if dataset.kind != "table" or not dataset.features or dataset.is_bare_array:
-        return dataset
-    preview = preview_of(dataset)
-    if preview.sparse or dataset.long or _cells_in_rows(preview) == preview.transposed:
+    dense = isinstance(dataset.matrix, np.ndarray)
+    if not dense or dataset.long or not rows_are_cells(dataset) or dataset.is_bare_array:
         return dataset
     genes = tuple(name for name in dataset.features if name not in quality.NAMES)
     dataset = replace(dataset, features=genes)  # an exported table has them already

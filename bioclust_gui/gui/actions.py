@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from bioclust_gui.analysis.run import inside_of
+from bioclust_gui.gui.commands import cells
 from bioclust_gui.gui.commands.editing import Editing
 from bioclust_gui.gui.commands.exporting import Exporting
 from bioclust_gui.gui.commands.opening import Opening
@@ -227,6 +228,11 @@ def entries(
                 "&Selected rows…",
                 partial(exporting.choose_table, True),
                 lambda: result() and selection(),
+            ),
+            Entry(
+                "Copy of the &h5ad file…",
+                partial(cells.choose_h5ad, window, document, exporting),
+                partial(cells.has_h5ad_clusters, document),
             ),
             Entry(
                 "Cluster s&ummary…", exporting.choose_summary, lambda: result() and document.ready

@@ -12,6 +12,7 @@ from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.opening import open_data
+from bioclust_gui.pipeline.simulated_cells import simulated_cells
 
 Random = np.random.Generator
 
@@ -164,6 +165,12 @@ EXAMPLES = (
         "Isolates at most 5 SNPs apart are linked. Select two to see the chain between them.",
         {"method": "threshold", "threshold": 5},
         _outbreak,
+    ),
+    Example(
+        "Simulated single cells",
+        "Counts of genes in blood cells. Run, then name each cluster by its markers in Dot plot.",
+        {},
+        simulated_cells,
     ),
     Example(
         "A million rows",

@@ -17,6 +17,7 @@ from bioclust_gui.pipeline.markers import markers
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
 from bioclust_gui.pipeline.settings import recipe_for
+from bioclust_gui.pipeline.simulated_cells import simulated_cells
 
 
 def ready_to_draw() -> None:
@@ -37,9 +38,9 @@ def load_libraries() -> Work[None]:
     ready_to_draw()
 
 
-def _cluster(data: bytes, method: str) -> None:
+def _cluster(data: object, method: str, **settings: object) -> None:
     dataset = drain(open_data(data, {}))
-    recipe = recipe_for(dataset, {"method": method})
+    recipe = recipe_for(dataset, {"method": method, **settings})
     prepared = drain(prepare(dataset, recipe))
     result, _ = drain(solve(prepared, recipe, watched=True))
     drain(scan(prepared, result.recipe))
@@ -62,6 +63,7 @@ def warm_up() -> None:
             _cluster("\n".join(",".join(map(str, row)) for row in points.tolist()).encode(), method)
     space = space_of(Coordinates(random.normal(size=(600, 2)), "euclidean"))
     leaf_order(ordered(drain(linkage(space, "average")), np.zeros(space.rows)))
+    _cluster(simulated_cells(random), AUTO, data_type="single-cell", most_variable=100)
     letters = random.choice(list("ACGT"), (20, 100))
     _cluster("".join(f">{at}\n{''.join(row)}\n" for at, row in enumerate(letters)).encode(), AUTO)
 

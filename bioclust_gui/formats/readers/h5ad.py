@@ -9,8 +9,8 @@ import numpy as np
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.formats.cells import SLOT, hdf5
 from bioclust_gui.formats.cells import anndata_frames as frames
-from bioclust_gui.formats.cells import hdf5
 from bioclust_gui.formats.cells.assembly import (
     KIND,
     PREVIEW_CELLS,
@@ -25,7 +25,6 @@ from bioclust_gui.formats.cells.quality import are_counts
 from bioclust_gui.formats.readers.format import Reader
 from bioclust_gui.formats.source import Source
 
-SLOT = "h5ad_matrix"  # the entry of Provenance.detected that says which was read
 _SYMBOLS = ("feature_name", "gene_symbols", "gene_symbol", "gene_name", "gene_names", "symbol")
 
 

@@ -10,10 +10,9 @@ from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.formats.cells import SLOT, hdf5
 from bioclust_gui.formats.cells import anndata_frames as frames
-from bioclust_gui.formats.cells import hdf5
 from bioclust_gui.formats.grid_table import table_of
-from bioclust_gui.formats.readers.h5ad import SLOT
 from bioclust_gui.formats.tables.names import free_suffix
 
 Categorical = tuple[Ints, list[str]]  # codes, with -1 for none, and categories

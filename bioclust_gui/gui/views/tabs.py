@@ -10,6 +10,7 @@ from bioclust_gui.gui.state.scanner import Scanner
 from bioclust_gui.gui.views.choose import Choose
 from bioclust_gui.gui.views.compare import Compare
 from bioclust_gui.gui.views.convergence import Convergence
+from bioclust_gui.gui.views.dot_plot import DotPlotView
 from bioclust_gui.gui.views.heat_map import HeatMapView
 from bioclust_gui.gui.views.profiles import ProfileView
 from bioclust_gui.gui.views.rows import Rows
@@ -61,8 +62,9 @@ class Views(_Offered):
         self.heat_map = HeatMapView(document)
         self.tree = TreeView(document, scanner)
         self.profiles = ProfileView(document)
+        self.dot_plot = DotPlotView(document)
         self.setTabToolTip(self.addTab(canvas, "Plot"), tip("Each row as a point."))
-        self._offer(self.heat_map, self.tree, self.profiles)
+        self._offer(self.heat_map, self.tree, self.profiles, self.dot_plot)
 
     @property
     def shown(self) -> Canvas | ChartView:
