@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from bioclust_gui.datatypes import DATA_TYPE, single_cell, type_of
 from bioclust_gui.gui.charts.chart import Chart, Mapping, draw_upright
@@ -19,7 +19,20 @@ from bioclust_gui.pipeline.dot_plot import Dots, dots
 REDS = ("#fff5f0", "#fcbba1", "#fb6a4a", "#cb181d", "#67000d")
 SHARES = (0.1, 0.5, 1.0)  # in the key to the sizes
 LARGEST = 13  # pixels of radius
+LONGEST = 170  # pixels of a name
 KEY = 0.09  # of the plot's width, at its right
+
+
+def _name_rows(chart: Chart, names: list[str], *_: object) -> None:
+    """In letters that shrink to the height of a row."""
+    font = QFont(chart.font())
+    if (room := chart.view.height() / len(names)) < QFontMetricsF(font).height():
+        font.setPixelSize(max(int(0.85 * room), 5))
+    metrics = QFontMetricsF(font)
+    texts = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, LONGEST) for name in names]
+    chart.y_axis.setStyle(tickFont=font)
+    chart.y_axis.setTicks([[(at + 0.5, text) for at, text in enumerate(texts)]])
+    chart.y_axis.setWidth(max(map(metrics.horizontalAdvance, texts)) + 14)
 
 
 class DotPlotView(ChartView):
@@ -65,7 +78,9 @@ class DotPlotView(ChartView):
         count, width = found.level.shape
         chart = Chart(theme, partial(self._draw, theme, found))
         chart.x_axis.names = found.genes
-        chart.y_axis.blocks = [(grouping.title(at + 1), at, at + 1) for at in range(count)]
+        name_rows = partial(_name_rows, chart, [grouping.title(at + 1) for at in range(count)])
+        name_rows()
+        chart.view.sigResized.connect(name_rows)
         chart.legend.show_key(Key("Mean expression, scaled for each gene", scale=(REDS, 0, 1)))
         notes = [
             "A dot's area is the share of the cluster's cells in which the gene is detected.",
