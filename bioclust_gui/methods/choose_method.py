@@ -31,7 +31,7 @@ AHEAD = 2  # groupings are tried with up to so many more clusters than the best 
 SAME = 0.9  # the adjusted Rand index at which one method reproduces another's grouping
 FAINT = 2.5  # evidence that is worth a guess when there is no better
 MOST_OPTIONS, PICTURED = 5, 1500
-_MOST_COMPONENTS = 20
+_MOST_COMPONENTS, _MOST_COLUMNS = 20, 64  # beyond which a mixture is too slow to try
 _FEW_ROWS, _MANY_ROWS = 50, 1000
 GRADIENT = (
     "The data show no clear clusters but a gradient: the rows change by degrees, with no gap. "
@@ -176,9 +176,10 @@ class _Contest:
         if "valleys" not in others:  # they still tell how many groups to look for
             yield from self._propose(centres, int((yield from self._drawn.groups()).max()) + 1)
             start = k = max(2, self._top())
+        narrow = len(self._drawn.spreads) <= _MOST_COLUMNS
         while k <= max(self._top(), start - 1) + AHEAD:
             yield from self._propose(centres, k)
-            if "mixture" in others and k <= _MOST_COMPONENTS:
+            if "mixture" in others and narrow and k <= _MOST_COMPONENTS:
                 yield from self._propose("mixture", k)
             k += 1
         if self._top() < 2:

@@ -11,6 +11,7 @@ from bioclust_gui.core.arrays import Floats
 
 DEEPEST = 0.9  # a valley must fall below this share of both peaks, however many rows there are
 _SLOPES = np.array([1, 1.4, 1.9, 2.5, 3.5])  # where it may begin, in deviations from a peak
+_MOST_AXES = 10
 _CROSSING = 4.0  # the evidence that two groups which cross are given
 
 
@@ -19,7 +20,7 @@ def straight_valley(one: Floats, other: Floats) -> float:
     both = np.concatenate((one, other))
     both -= both.mean(axis=0)
     # Given many axes for few rows, some line would part any two halves.
-    most = max(1, min(len(both) // 15, int(len(both) ** 0.5 / 2)))
+    most = max(1, min(len(both) // 15, int(len(both) ** 0.5 / 2), _MOST_AXES))
     spreads, axes = principal_axes(product(both.T, both), most)
     if not spreads[0] > 0:
         return 0
