@@ -68,12 +68,17 @@ def merged(density: Density, points: Floats, least: float) -> Work[Ints]:
     within = dict.fromkeys(members, 0.0)  # the most links across any cut that was closed
     ripples = dict.fromkeys(members, 0.0)  # the deepest valley that was closed
     around: dict[int, dict[int, Border]] = {group: {} for group in members}
-    queue: list[tuple[float, int, int, int, int]] = []
+    queue: list[tuple[float, int, int]] = []
+    refused: set[tuple[int, int]] = set()  # asked again whenever either grows
+
+    def priority(a: int, b: int) -> float:
+        border = around[a][b]
+        return -(border.links + 1e-5 * border.length) / min(len(members[a]), len(members[b]))
 
     def offer(a: int, b: int, border: Border) -> None:
         around[a][b] = around[b][a] = border
-        sizes = len(members[a]), len(members[b])
-        heapq.heappush(queue, (-(border.links + 1e-5 * border.length) / min(sizes), a, b, *sizes))
+        refused.difference_update([(a, b), (b, a)])
+        heapq.heappush(queue, (priority(a, b), a, b))
 
     def parted(a: int, b: int) -> bool:
         one, other, border = members[a], members[b], around[a][b]
@@ -95,20 +100,25 @@ def merged(density: Density, points: Floats, least: float) -> Work[Ints]:
     for (a, b), border in density.borders(labels).items():
         offer(a, b, border)
     while queue:
-        _, a, b, *sizes = heapq.heappop(queue)
-        if [len(members.get(a, ())), len(members.get(b, ()))] != sizes:
-            continue  # one of them has grown since
-        yield SEEKING
-        if parted(a, b):
+        offered, a, b = heapq.heappop(queue)
+        if a not in members or b not in members or (a, b) in refused or offered != priority(a, b):
             continue
-        within[a] = max(within[a], within[b], around[a].pop(b).links)
+        yield SEEKING
+        if len(members[a]) < len(members[b]):
+            a, b = b, a
+        if parted(a, b):
+            refused.update([(a, b), (b, a)])
+            continue
+        within[a], before = max(within[a], within[b], around[a].pop(b).links), len(members[a])
         members[a] = np.concatenate((members[a], members.pop(b)))
+        # In many columns a group borders thousands of small ones, whose priority stays as it was.
+        stale = [c for c in around[a] if len(members[c]) > before or (a, c) in refused]
+        for third in stale:
+            offer(a, third, around[a][third])
         for third, border in around.pop(b).items():
             if third != a:
                 del around[third][b]
-                around[a][third] = border.joined(around[a][third]) if third in around[a] else border
-        for third, border in around[a].items():
-            offer(a, third, border)
+                offer(a, third, border.joined(around[a][third]) if third in around[a] else border)
     for label, rows in enumerate(members.values()):
         labels[rows] = label
     return labels
