@@ -40,4 +40,5 @@ DATA_TYPE = DataType(
     lambda preview: ("isolate", "locus"),
     metric=lambda preview, linking: "alleles",
     methods=lambda preview: ("threshold",),
+    either_way=False,
 )

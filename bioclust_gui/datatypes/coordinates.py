@@ -72,4 +72,5 @@ DATA_TYPE = DataType(
     lambda preview: ("localisation" if _are_localisations(preview) else "point", "coordinate"),
     methods=lambda preview: ("dbscan", "hdbscan") if _are_localisations(preview) else (),
     spatial=True,
+    either_way=False,
 )

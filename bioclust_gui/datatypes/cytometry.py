@@ -109,4 +109,5 @@ DATA_TYPE = DataType(
     lambda preview: ("event", "marker"),
     methods=lambda preview: ("kmeans", "mixture", "leiden"),
     compressed=_compressed,
+    either_way=False,
 )

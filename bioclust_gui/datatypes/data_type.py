@@ -39,6 +39,7 @@ class DataType:
     compressed: Callable[[Dataset], Mapping[str, float]] = lambda dataset: {}
     set_aside: Callable[[Dataset], list[str]] = lambda dataset: []  # mostly empty columns
     spatial: bool = False  # whether the first columns are the natural axes, on one scale
+    either_way: bool = True  # whether it makes sense to cluster the columns
     amounts: bool = False  # whether the values are amounts, which differ by a fold change
 
     def words(self, preview: Preview) -> tuple[str, str]:

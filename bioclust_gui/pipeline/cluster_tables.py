@@ -32,12 +32,13 @@ def _shapes(prepared: Prepared, result: Result) -> Work[Mapping[str, Floats]]:
         return {}
     yield Progress("Measuring the clusters")
     points, groups = units.restored(points), prepared.narrowed(result.labels) - 1
-    spreads = group_moments(points, groups, result.clusters)[1]
+    with np.errstate(over="ignore", invalid="ignore"):
+        radius = np.linalg.norm(group_moments(points, groups, result.clusters)[1], axis=1)
     yield Progress("Measuring the clusters")
     area = hull_areas(points[:, 0], points[:, 1], groups, result.clusters)
     return {
         "area": area,
-        "radius_of_gyration": np.sqrt((spreads**2).sum(axis=1)),
+        "radius_of_gyration": radius,
         "density": np.divide(result.sizes, area, out=np.full(len(area), np.nan), where=area > 0),
     }
 

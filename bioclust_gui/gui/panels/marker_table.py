@@ -1,5 +1,6 @@
 """The features that set one cluster apart, the most telling first."""
 
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -21,20 +22,32 @@ def figure(value: float, scale: float = 0) -> str:
     return "" if value != value else f"{value:,.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}"
 
 
-def _centre(prepared: Prepared, result: Result, label: int) -> dict[str, str]:
-    assert result.centres is not None and prepared.units and prepared.problem.points is not None
+def _centre(prepared: Prepared, result: Result, label: int, found: Markers) -> dict[str, str]:
+    """In the data's units. A column that was not clustered has the members' mean."""
+    assert result.centres is not None and prepared.preprocessor and prepared.units
+    centre = result.centres[label - 1]
     if result.settings["scale"] == "rows":
-        return dict(
-            zip(result.columns, map("{:+.2f}".format, result.centres[label - 1]), strict=True)
-        )
+        return dict(zip(result.columns, map("{:+.2f}".format, centre), strict=True))
+    assert prepared.problem.points is not None
     scales = np.abs(prepared.units.restored(prepared.problem.points[:100])).max(axis=0)
-    return dict(zip(result.columns, map(figure, result.centres[label - 1], scales), strict=True))
+    texts = dict(zip(result.columns, map(figure, centre, scales), strict=True))
+    first, cofactors = (
+        len(prepared.preprocessor.columns),
+        prepared.data_type.compressed(result.dataset),
+    )
+    for name, mean in zip(found.features[first:], found.mean[label - 1, first:], strict=True):
+        texts[name] = figure(cofactors[name] * np.sinh(mean) if name in cofactors else mean)
+    return texts
+
+
+def _auc(value: float, pointed: bool) -> str:
+    arrow = " ↑" if value >= 0.6 else " ↓" if value <= 0.4 else " –"
+    return "" if np.isnan(value) else f"{value:.2f}" + arrow * pointed
 
 
 class MarkerTable(Table):
     def __init__(self) -> None:
         super().__init__("Markers of the cluster")
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def list(self, prepared: Prepared, result: Result, label: int, found: Markers) -> None:
         if label > len(found.auc):
@@ -46,7 +59,7 @@ class MarkerTable(Table):
         # A gene marks the cells that have it, but a low measurement is as telling as a high one.
         telling = np.nan_to_num(np.abs(auc - 0.5) if folds is None else auc)
         order = np.lexsort((-difference, -telling))
-        centre = _centre(prepared, result, label) if folds is None else {}
+        centre = _centre(prepared, result, label, found) if folds is None else {}
         short = distinctive(found.features)
         title = (
             "log2 FC"
@@ -61,7 +74,7 @@ class MarkerTable(Table):
             name = found.features[feature]
             if role == Role.DisplayRole:
                 value = centre.get(name, "") if folds is None else f"{folds[feature]:+.1f}"
-                return (short[feature], value, f"{auc[feature]:.2f}".replace("nan", ""))[column]
+                return (short[feature], value, _auc(auc[feature], folds is None))[column]
             if role == Role.ToolTipRole:
                 return tip(
                     f"{name}: {difference[feature]:+.3g} from the mean of the rest. Detected in "
@@ -72,6 +85,8 @@ class MarkerTable(Table):
                 )
             return RIGHT if role == Role.TextAlignmentRole and column else None
 
+        alike = len(commonprefix(found.features[:50])) > 3  # as IDs are, which differ at their ends
+        self.setTextElideMode(Qt.TextElideMode.ElideLeft if alike else Qt.TextElideMode.ElideRight)
         self.fill(len(order), ("Marker", title, "AUC"), cell)
         widest = max([*centre.values()][:50], key=len, default="+0.0")
-        self.fit_columns(("", widest, "0.00"), True)
+        self.fit_columns(("", widest, _auc(0, folds is None)), True)

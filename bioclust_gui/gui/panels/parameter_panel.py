@@ -12,7 +12,7 @@ from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.parameters import AUTO, Choice, Parameter
 from bioclust_gui.core.recipe import Recipe
-from bioclust_gui.core.wording import counted, plural
+from bioclust_gui.core.wording import counted, plural, with_nouns
 from bioclust_gui.datatypes import DATA_TYPE, type_of
 from bioclust_gui.datatypes.preview import preview_of
 from bioclust_gui.gui.panels.filter_list import FilterList
@@ -223,10 +223,9 @@ class ParameterPanel(QWidget):
             )
             nouns = zip(("rows", "columns"), data_type.nouns(preview), strict=True)
             sides = tuple(Choice(side, plural(noun).capitalize()) for side, noun in nouns)
-            about = [
-                replace(DATA_TYPE, choices=choices, default=data_type.name),
-                replace(DIRECTION, choices=sides),
-            ]
+            about = [replace(DATA_TYPE, choices=choices, default=data_type.name)]
+            if data_type.either_way or dataset.transposed:
+                about.append(replace(DIRECTION, choices=sides))
             names = {*data_type.settings, "cofactor"} - (set() if with_cofactor else {"cofactor"})
             suited = [
                 each
@@ -256,7 +255,7 @@ class ParameterPanel(QWidget):
         method = method_of(recipe)
         hint = method.help
         if self._automatic and result:
-            hint = result.reason.partition(". ")[0].rstrip(".") + "."
+            hint = with_nouns(result.reason.partition(". ")[0].rstrip("."), result.nouns) + "."
         elif self._automatic:
             hint = METHODS[AUTO].help
         if not method.metric and recipe["metric"] in METRICS:

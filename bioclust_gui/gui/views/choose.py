@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QShowEvent
 
 from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.parameter_scan import Curve
+from bioclust_gui.core.wording import with_nouns
 from bioclust_gui.gui.charts.chart import Chart, Mapping, draw_line, draw_upright
 from bioclust_gui.gui.charts.legend import Key
 from bioclust_gui.gui.charts.marks import BAND, UPRIGHT, Mark, pen
@@ -72,12 +73,17 @@ class Choose(ChartView):
         self.gallery.show_options(self._scanner.options)
         if self.inputs.differs(guide, warning := self._scanner.warning):
             lead = "Suggestion (green): " * (not guide.options)
-            advice = guide.reason and f"{lead}{guide.reason}"
+            ready = self.document.ready
+            nouns = (ready.noun, ready.column_noun) if ready else ("row", "column")
+            advice = guide.reason and f"{lead}{with_nouns(guide.reason, nouns)}"
             said = self.document.message and self.document.message.text == warning
             text = advice if said else f"{warning} {advice}".strip()
             self.reason.setText(text or "Trying more values…")
             kinds = [(curve.label, curve.log_y) for curve in guide.curves]
-            if self._layout.differs(guide.setting, guide.log_x, kinds) or not self.has_figure:
+            if (
+                self._layout.differs(guide.setting, guide.log_x, kinds, not guide.options)
+                or not self.has_figure
+            ):
                 self.plot()
             self._frame(self.sheet.charts)
             self.redraw()
@@ -90,7 +96,7 @@ class Choose(ChartView):
 
     def _frame(self, charts: Sequence[Chart]) -> None:
         assert self._scanner.guide is not None
-        for chart, curve in zip(charts, self._scanner.guide.curves, strict=True):
+        for chart, curve in zip(charts, self._scanner.guide.curves, strict=False):
             chart.frame(*self._points(curve))
 
     def figure(self, theme: Theme) -> Sequence[Chart]:
@@ -98,7 +104,8 @@ class Choose(ChartView):
         if guide is None:
             return []
         parameter, charts = PARAMETERS[guide.setting], []
-        for index, curve in enumerate(guide.curves):
+        beside_pictures = guide.options and not theme.on_paper
+        for index, curve in enumerate(guide.curves[:1] if beside_pictures else guide.curves):
             chart = Chart(theme, partial(self._draw, theme, index))
             chart.set_heading(curve.label, parameter.label)
             chart.setToolTip(tip(curve.help))

@@ -205,6 +205,8 @@ class ColumnList(QWidget):
             self._tools.setVisible(len(names) > FEW)
             self.filter.clear()
             self._narrow()
+            if wanted and (first := order.index(wanted[0])) >= FEW - 2:
+                self.view.scrollTo(self._model.index(first), QListView.ScrollHint.PositionAtTop)
         elif order != self._order:
             self._arrange(order)
         self.view.viewport().update()
