@@ -1,6 +1,5 @@
 """The features that set one cluster apart, the most telling first."""
 
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -85,7 +84,7 @@ class MarkerTable(Table):
                 )
             return RIGHT if role == Role.TextAlignmentRole and column else None
 
-        alike = len(commonprefix(found.features[:50])) > 3  # as IDs are, which differ at their ends
+        alike = len({name[:4] for name in found.features[:50]}) == 1  # IDs differ at their ends
         self.setTextElideMode(Qt.TextElideMode.ElideLeft if alike else Qt.TextElideMode.ElideRight)
         self.fill(len(order), ("Marker", title, "AUC"), cell)
         widest = max([*centre.values()][:50], key=len, default="+0.0")
