@@ -121,7 +121,7 @@ class Clustering:
 
 
 def cluster(data: Any, method: str | None = None, **settings: Any) -> Clustering:
-    """Cluster the rows of an array, a pandas or polars frame, or a file.
+    """Cluster the rows of an array, a pandas or polars frame, a file, a list of files or a folder.
 
     The keywords are the command line's options with underscores, such as `k=3`, `threshold=0.5`
     or `scale="none"`. Bad input or settings raise InputError.

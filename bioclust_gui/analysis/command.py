@@ -24,14 +24,14 @@ _UNQUOTABLE = re.compile(r'["%!$`“”„\t]|\\$')
 
 
 def command_line(run: Run, windows: bool = os.name == "nt") -> str | None:
-    """From the data's own file, or None if that takes a saved analysis."""
+    """From the data's own files, or None if that takes a saved analysis."""
     dataset, settings = run.result.dataset, run.result.settings
-    path, sheets = dataset.source.path, dataset.attached
+    paths, sheets = dataset.source.paths, dataset.attached
     typed = all(isinstance(each, Comparison) for each in settings.given(WHERE) or ())
-    files = [file for file in (path, *sheets) if isinstance(file, Path) and file.exists()]
-    if run.edits or run.applied or not typed or len(files) != 1 + len(sheets) or len(sheets) > 1:
+    found = paths and all(isinstance(file, Path) and file.exists() for file in dataset.inputs)
+    if run.edits or run.applied or not typed or not found or len(sheets) > 1:
         return None
-    words = _start(files[0]) + [word for sheet in files[1:] for word in ("--attach", str(sheet))]
+    words = _start(*paths) + [word for sheet in sheets for word in ("--attach", str(sheet))]
     parameters = IMPORTS | parameters_of(settings)
     overrides = dict(dataset.source.overrides)
     if dataset.kind == "table" and type_of(dataset, settings.given(DATA_TYPE)).transposes(
@@ -52,8 +52,10 @@ def saved_command_line(path: Path, number: int, windows: bool = os.name == "nt")
     raise InputError(f"A shell would misread the name {path}. Save under a plainer name.")
 
 
-def _start(path: Path) -> list[str]:
-    return ["bioclust", "run", str(path.absolute()), *_valued("-o", f"{path.stem}_clusters.csv")]
+def _start(*paths: Path) -> list[str]:
+    stem = paths[0].stem if len(paths) == 1 else paths[0].parent.name
+    inputs = (str(path.absolute()) for path in paths)
+    return ["bioclust", "run", *inputs, *_valued("-o", f"{stem}_clusters.csv")]
 
 
 def _valued(option: str, text: str) -> list[str]:

@@ -15,7 +15,7 @@ from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
 from bioclust_gui.datatypes import DATA_TYPE, recognised, single_cell, type_of
 from bioclust_gui.datatypes.preview import preview_of
-from bioclust_gui.formats.opening import open_data
+from bioclust_gui.formats.opening import open_data, paths_of
 from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import (
@@ -37,7 +37,7 @@ ANALYSIS_SUFFIX = ".bioclust"
 class Job:
     """What a caller asks for."""
 
-    source: Any  # a path, pasted bytes, an array or a frame
+    source: Any  # a path or a tuple of them, pasted bytes, an array or a frame
     overrides: Mapping[str, Any] = field(default_factory=dict)  # of how it is read
     settings: Mapping[str, Any] = field(default_factory=dict)
     centres_file: Path | None = None
@@ -55,6 +55,8 @@ class Job:
             for name in ("centres_file", "attach", "apply")
         )
         from_run = rest.pop("from_run", None)
+        if paths := paths_of(source):
+            source = paths if len(paths) > 1 else paths[0]
         return Job(source, *separate(rest), centres, attach, apply, from_run)
 
     @property
@@ -101,9 +103,13 @@ def begun(dataset: Dataset, job: Job) -> Work[Analysis]:
 
 
 def with_sheet(analysis: Analysis, path: Path) -> Work[Analysis]:
+    from bioclust_gui.formats.attach import lacks_header
     from bioclust_gui.formats.reading import read
 
-    return analysis.with_sheet((yield from read(path, {}, needs_numbers=False)))
+    sheet = yield from read(path, {}, needs_numbers=False)
+    if sheet.rows != analysis.dataset.rows and lacks_header(sheet):
+        sheet = yield from read(path, {"header_row": 0}, needs_numbers=False)
+    return analysis.with_sheet(sheet)
 
 
 def _saved(path: Path, number: int | None) -> Work[Analysis]:

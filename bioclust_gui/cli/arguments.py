@@ -89,7 +89,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="bioclust" if windowed else f"bioclust {command}",
         usage="%(prog)s "
-        + {"run": "INPUT -o OUT", "inspect": "INPUT"}.get(command, "[INPUT]")
+        + {"run": "INPUT... -o OUT", "inspect": "INPUT..."}.get(command, "[INPUT...]")
         + " [options]",
         description=DESCRIPTIONS[command],
         allow_abbrev=False,
@@ -99,8 +99,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "input",
         type=Path,
         metavar="INPUT",
-        nargs="?" if windowed else None,
-        help="A table, sequences, a distance matrix or a saved analysis.",
+        nargs="*" if windowed else "+",
+        help="A table, sequences, a distance matrix or a saved analysis. Several FCS files or "
+        "tables, or a folder of them, make one data set.",
     )
     if windowed:
         parser.add_argument("--run", action="store_true", help="Start clustering at once.")
@@ -113,7 +114,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.add_argument(
             "--apply", metavar="FILE", help="Label the rows with this saved analysis."
         )
-    parser.add_argument("--attach", metavar="FILE", help="A sample sheet for the rows or columns.")
+    parser.add_argument(
+        "--attach", metavar="FILE", help="A sample sheet for the rows, columns or files."
+    )
     parser.add_argument(
         "--from-run", type=int, metavar="N", help="Which run of a saved analysis to use, from 1."
     )
@@ -125,5 +128,5 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     given = {name: getattr(request, name, None) for name in names}
     if (centres := given["centres"]) and centres.endswith(";"):  # written out: "1,2;3,4;"
         given["centres"] = [point.split(",") for point in centres.split(";")[:-1]]
-    request.job = Job.of(request.input, given)
+    request.job = Job.of(request.input or None, given)
     return request

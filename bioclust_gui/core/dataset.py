@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["table", "sequences", "distances"]
 Matrix: TypeAlias = "Floats | csr_array"
+SOURCE = "source"  # the column that names each row's file, where there are several
 
 
 class TextTable(Protocol):
@@ -89,6 +90,11 @@ class Provenance:
     sheets: tuple[str, ...] = ()
     from_file: bool = True  # arrays and frames are never transformed unasked
     partial: bool = False  # a preview that stops before the file does
+    files: tuple[Path, ...] = ()  # in place of the path, where several were joined
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else self.files
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,8 +169,13 @@ class Dataset:
     @property
     def inputs(self) -> tuple[Path | FileIdentity, ...]:
         """The files that no output may replace."""
-        path, beside = self.source.path, self.source.detected.get("companions", ())
-        return (*((path, *map(path.with_name, beside)) if path else ()), *self.attached)
+        paths, beside = self.source.paths, self.source.detected.get("companions", ())
+        return (*paths, *(path.with_name(name) for path in paths for name in beside), *self.attached)
+
+    @property
+    def has_sources(self) -> bool:
+        """Whether its rows come from several files, which the column SOURCE names."""
+        return "files" in self.source.detected and SOURCE in self.names and not self.transposed
 
     @cached_property
     def _matrix_position(self) -> Mapping[str, int]:

@@ -47,6 +47,16 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def file_stem(name: str) -> str:
+    """Without its ending. The 5 of "dose 0.5" is none."""
+    return re.sub(r"(?i)\.[a-z]\w{1,6}(?:\.gz)?$", "", name)
+
+
+def counting_key(name: str) -> str:
+    """Sorts names as people count: day 2 comes before day 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
 def suggestion(wrong: str, choices: Sequence[str]) -> str:
     close = get_close_matches(wrong, choices[:2000], n=1)
     return f"Did you mean “{close[0]}”?" if close else f"Choose from {listed(choices)}."

@@ -1,5 +1,6 @@
-"""Further annotations from a second table, such as a sample sheet, matched by ID or column name."""
+"""Further annotations from a second table, matched by ID, column name, file name or order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,28 +8,29 @@ import numpy as np
 import pyarrow.compute as pc
 
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.core.dataset import Dataset
+from bioclust_gui.core.dataset import SOURCE, Dataset
 from bioclust_gui.core.errors import InputError
-from bioclust_gui.core.wording import counted
+from bioclust_gui.core.wording import counted, file_stem
 from bioclust_gui.formats.arrays import joined
-from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
+from bioclust_gui.formats.grid_views import LookedUp, column_subset
 from bioclust_gui.formats.tables import lookup, strings
-from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.names import made_distinct
+from bioclust_gui.formats.tables.protocols import Grid
 from bioclust_gui.formats.tables.strings import Strings
 from bioclust_gui.formats.wording import EXAMPLES, quoted, some
 
 _KEY_SEARCH = 30
+_MOST_SAMPLES = 20_000
 
 
 @dataclass(frozen=True)
 class _Match:
     """How a sheet fits one axis."""
 
-    axis: Literal["row", "column"]
+    axis: Literal["row", "column", "file"]
     ids: Strings
-    key: str  # the sheet's column
+    key: str  # the sheet's column, or "" if it is matched by order
     keys: Strings
     row_of: Ints  # each ID's row in the sheet, or -1
 
@@ -48,7 +50,10 @@ def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
     added = [name for name in sheet.names if name != match.key]
     if not added:
         raise InputError(f"{sheet.name} has no column besides its IDs, so it adds nothing.")
-    grid = _matched_cells(sheet, added, match.row_of)
+    row_of = match.row_of
+    if match.axis == "file":
+        row_of = row_of[dataset.table.groups(SOURCE)[0]]
+    grid = LookedUp(column_subset(table_of(sheet), added), row_of)
     dataset = replace(
         dataset,
         attached=(*dataset.attached, *sheet.inputs),
@@ -59,8 +64,8 @@ def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
     table = _extended(table_of(dataset), grid, added)
     renamed = dict(zip(added, table.names[-len(added) :], strict=True))
     numeric = [name for name in sheet.numeric if name in renamed]
-    values = sheet.numbers(numeric)[match.row_of]
-    values[match.row_of < 0] = np.nan
+    values = sheet.numbers(numeric)[row_of]
+    values[row_of < 0] = np.nan
     new = tuple(renamed[name] for name in numeric)
     return replace(
         dataset,
@@ -73,14 +78,29 @@ def attach(dataset: Dataset, sheet: Dataset) -> Dataset:
 
 def _best_match(dataset: Dataset, sheet: Dataset) -> _Match:
     ours, matches = table_of(dataset), []
+    files = dataset.table.groups(SOURCE)[1] if dataset.has_sources else []
+    if files and (sheet.rows != dataset.rows or len(files) == dataset.rows):
+        matches.append(_file_match(files, sheet))
     if dataset.id_column:
         matches.append(_match("row", ours.column(dataset.id_column), sheet))
     if dataset.measurements:
         headers = strings.from_texts(ours.headers_of(dataset.measurements))
         matches.append(_match("column", headers, sheet))
     best = max(matches, key=lambda match: match.overlap, default=None)
+    if not (best and best.overlap > 0.5) and (ordered := _match_by_order(dataset, sheet)):
+        return ordered
     if best and best.overlap:
         return best
+    if not dataset.id_column and not _has_ids(sheet):
+        raise InputError(
+            f"{sheet.name} has no IDs, so it could only be matched by order, but it has "
+            f"{counted(sheet.rows, 'row')} and {dataset.name} has {dataset.rows:,}."
+        )
+    if files:
+        raise InputError(
+            f"No column of {sheet.name} names any of the files, such as {quoted(files[0])}. "
+            "Add a column with the name of each sample's file."
+        )
     if not dataset.id_column:
         raise InputError(
             f"{sheet.name} names no column of {dataset.name}, which has no ID column to match its "
@@ -100,22 +120,57 @@ def _match(axis: Literal["row", "column"], ids: Strings, sheet: Dataset) -> _Mat
     return _Match(axis, ids, key, keys, _find(ids, keys))
 
 
-def _extended(table: GridTable | None, grid: TextGrid, added: list[str]) -> GridTable:
+def _file_match(files: Sequence[str], sheet: Dataset) -> _Match:
+    """A sheet may give a file with more of its folders, or without its ending."""
+    depth, ids, matches = files[0].count("/") + 1, strings.from_texts(files), []
+    stems = strings.from_texts(map(file_stem, files))
+    for key in sheet.names[:_KEY_SEARCH]:
+        typed = sheet.table.text(key, np.arange(min(sheet.rows, _MOST_SAMPLES)))
+        names = ["/".join(text.strip().replace("\\", "/").split("/")[-depth:]) for text in typed]
+        keys, row_of = strings.from_texts(names), np.full(len(files), -1)
+        for ours, theirs in (
+            (stems, strings.from_texts(map(file_stem, names))),
+            (stems, keys),
+            (ids, keys),
+        ):
+            found = _find(ours, theirs)
+            row_of = np.where(found >= 0, found, row_of)
+        matches.append(_Match("file", ids, key, keys, row_of))
+    return max(matches, key=lambda match: match.overlap)
+
+
+def names_files(sheet: Dataset, files: Sequence[str]) -> bool:
+    """Whether a table is a sample sheet for these files, rather than one more sample."""
+    return sheet.kind == "table" and (_file_match(files, sheet).row_of >= 0).sum() >= max(
+        2, len(files) / 2
+    )
+
+
+def _has_ids(sheet: Dataset) -> bool:
+    """Row numbers, as R and pandas write them, are none."""
+    if sheet.id_column not in sheet.numeric:
+        return bool(sheet.id_column)
+    numbers = sheet.numbers([sheet.id_column])[:, 0]
+    return numbers[0] not in (0, 1) or bool((np.diff(numbers) != 1).any())
+
+
+def _match_by_order(dataset: Dataset, sheet: Dataset) -> _Match | None:
+    if _has_ids(sheet) or sheet.rows not in (dataset.rows, len(dataset.measurements)):
+        return None
+    none = strings.from_texts([])
+    axis: Literal["row", "column"] = "row" if sheet.rows == dataset.rows else "column"
+    return _Match(axis, none, "", none, np.arange(sheet.rows))
+
+
+def lacks_header(sheet: Dataset) -> bool:
+    """Whether what was taken for the name of a list of labels is one of the labels."""
+    return len(sheet.names) == 1 and bool(sheet.table.among(sheet.names[0], sheet.names).any())
+
+
+def _extended(table: GridTable | None, grid: Grid, added: list[str]) -> GridTable:
     if table is None:
         return GridTable((grid,), tuple(added))
     return GridTable((*table.grids, grid), made_distinct([*table.names, *added]), table.headers)
-
-
-def _matched_cells(sheet: Dataset, added: list[str], row_of: Ints) -> TextGrid:
-    theirs = table_of(sheet)
-    columns = np.array([theirs.position[name] for name in added])
-
-    def block(rows: Ints) -> Strings:
-        cells = theirs.pick(np.maximum(rows, 0), columns)
-        return strings.blanked(cells, np.repeat(rows < 0, len(added)))
-
-    parts = row_parts(len(row_of), len(added))
-    return TextGrid([block(row_of[positions(part)]) for part in parts], len(added))
 
 
 def _key_column(ids: Strings, sheet: Dataset) -> str:
@@ -140,6 +195,8 @@ def _find(ids: Strings, keys: Strings) -> Ints:
 
 def _report(name: str, added: int, match: _Match) -> list[str]:
     axis, ids, keys, row_of = match.axis, match.ids, match.keys, match.row_of
+    if not match.key:
+        return [f"Attached {counted(added, 'column')} from {name} to the {axis}s, by their order."]
     first = _find(keys, keys)
     repeated = np.unique(first[(first >= 0) & (first != np.arange(len(keys)))])
     used = np.zeros(len(keys), np.bool_)

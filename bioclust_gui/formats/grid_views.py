@@ -48,6 +48,60 @@ class _Transposed:
         return self.original.is_ascii()
 
 
+class LookedUp:
+    """Each row is some row of another grid, or blank where its place is -1."""
+
+    def __init__(self, other: Grid, row_of: Ints) -> None:
+        self._other, self._row_of = other, row_of
+        self.rows, self.width = len(row_of), other.width
+
+    def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
+        from bioclust_gui.formats.tables import strings
+
+        places, width = self._row_of[rows], self.width if columns is None else len(columns)
+        if len(rows) <= self._other.rows:
+            cells = self._other.pick(np.maximum(places, 0), columns)
+        else:
+            every = self._other.pick(np.arange(self._other.rows), columns)
+            firsts = np.maximum(places, 0).astype(np.int64) * width
+            cells = strings.take(every, firsts[:, None] + np.arange(width))
+        return strings.blanked(cells, np.repeat(places < 0, width))
+
+    def is_ascii(self) -> bool:
+        return self._other.is_ascii()
+
+
+class Stacked:
+    """Grids under one another. Each comes with the place of every column in it, or -1."""
+
+    def __init__(self, pieces: Sequence[tuple[Grid, Ints]]) -> None:
+        self._pieces = pieces
+        self._starts = np.cumsum([0, *(grid.rows for grid, _ in pieces)])
+        self.rows, self.width = int(self._starts[-1]), len(pieces[0][1])
+
+    def pick(self, rows: Ints, columns: Ints | None = None) -> "Strings":
+        import pyarrow as pa
+
+        from bioclust_gui.formats.tables import strings
+
+        width = self.width if columns is None else len(columns)
+        if (rows[1:] < rows[:-1]).any():
+            ascending, place = np.unique(rows, return_inverse=True)
+            order = place[:, None] * width + np.arange(width)
+            return strings.take(self.pick(ascending, columns), order)
+        cuts, parts = np.searchsorted(rows, self._starts), [strings.from_texts([])]
+        for at in np.flatnonzero(np.diff(cuts)).tolist():
+            grid, places = self._pieces[at]
+            own = rows[cuts[at] : cuts[at + 1]] - self._starts[at]
+            wanted = places if columns is None else places[columns]
+            cells = grid.pick(own, np.maximum(wanted, 0))
+            parts.append(strings.blanked(cells, np.tile(wanted < 0, len(own))))
+        return pa.concat_arrays(parts)
+
+    def is_ascii(self) -> bool:
+        return all(grid.is_ascii() for grid, _ in self._pieces)
+
+
 def column_subset(table: GridTable, names: Sequence[str]) -> Grid:
     """Those columns. Where they are one of the table's grids, it is that grid, so views of views
     do not pile up."""

@@ -134,6 +134,7 @@ def entries(
     return {
         "&File": [
             Entry("&Open…", opening.choose_file, shortcut="Ctrl+O"),
+            Entry("Open a &folder…", opening.choose_folder),
             Entry("&Paste a table", paste, shortcut="Ctrl+V"),
             None,
             Entry("Change how the file is read…", opening.review_again, readable),

@@ -23,8 +23,13 @@ from bioclust_gui.analysis.run import Run
 from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.question import QuestionError
 from bioclust_gui.core.work import Work
-from bioclust_gui.formats.cells.folder import matrix_in
-from bioclust_gui.gui.dialogs.files import ask_to_open, preferences
+from bioclust_gui.formats.opening import in_counting_order, paths_of
+from bioclust_gui.gui.dialogs.files import (
+    ask_for_folder,
+    ask_to_open,
+    ask_to_open_several,
+    preferences,
+)
 from bioclust_gui.gui.dialogs.load_dialog import LoadDialog, ticked_columns
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
@@ -41,6 +46,12 @@ class Request(Job):
     reviewed: bool = False  # whether the user has seen how it is read
     ticks: Mapping[str, bool] = field(default_factory=dict)
     order: tuple[str, ...] = ()
+
+
+def _request(names: list[str]) -> Request:
+    """In a fixed order, whichever file was clicked first."""
+    paths = tuple(in_counting_order(map(Path, names)))
+    return Request(paths if len(paths) > 1 else paths[0])
 
 
 def _load(request: Request) -> Work[tuple[Analysis, tuple[Run, ...]]]:
@@ -73,7 +84,10 @@ class Opening:
         self._guard = guard  # runs its argument once no work would be lost
 
     def choose_file(self) -> None:
-        ask_to_open(self._parent, "Open", lambda path: self.review(Request(path)))
+        ask_to_open_several(self._parent, "Open", lambda names: self.review(_request(names)))
+
+    def choose_folder(self) -> None:
+        ask_for_folder(self._parent, "Open a folder", lambda path: self.review(Request(path)))
 
     def example(self, example: Example) -> None:
         self.open(Request(example, settings=example.settings))
@@ -82,7 +96,7 @@ class Opening:
         """Open what was dropped or pasted."""
         files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
         if files:
-            self.open(Request(Path(files[0])))
+            self.open(_request(files))
         elif data.text().strip():
             self.review(Request(data.text().encode()))
         else:
@@ -91,7 +105,7 @@ class Opening:
             )
 
     def review(self, request: Request, question: QuestionError | None = None) -> None:
-        source = matrix_in(request.source) if isinstance(request.source, Path) else request.source
+        source = request.source
         if is_analysis(source) or isinstance(source, Example):
             self.open(request)
             return
@@ -156,7 +170,8 @@ class Opening:
         if isinstance(source, Path):
             paths = dict.fromkeys([source.absolute(), *recent_files()])
             preferences().setValue("recent", [str(path) for path in paths][:MOST_RECENT])
-            preferences().setValue("folder", str(source.absolute().parent))
+        if read := paths_of(source):
+            preferences().setValue("folder", str(read[0].absolute().parent))
         if request.run and not document.current:
             document.run()
 

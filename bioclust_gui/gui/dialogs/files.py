@@ -37,6 +37,19 @@ def ask_to_open(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> 
     dialog.open()
 
 
+def ask_to_open_several(parent: QWidget, title: str, chosen: Callable[[list[str]], None]) -> None:
+    dialog = _dialog(parent, title, lambda _: None, native=True)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(chosen)
+    dialog.open()
+
+
+def ask_for_folder(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, chosen, native=True)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
 def ask_to_save(
     parent: QWidget,
     title: str,

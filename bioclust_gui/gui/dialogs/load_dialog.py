@@ -14,7 +14,9 @@ from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.errors import InputError, Remedy
 from bioclust_gui.core.parameters import AUTO, Choice
 from bioclust_gui.core.question import QuestionError
+from bioclust_gui.core.wording import listed
 from bioclust_gui.core.work import Work
+from bioclust_gui.formats.opening import open_data, paths_of
 from bioclust_gui.gui.charts.theme import hue_colour, translucent
 from bioclust_gui.gui.state.worker import Worker
 from bioclust_gui.gui.widgets.answers import Answers
@@ -37,14 +39,13 @@ DIRECTION = replace(
     type="choice",
     choices=(Choice("rows", "Rows"), Choice("columns", "Columns")),
 )
+Readable = Path | tuple[Path, ...] | bytes
 ROLES = {"ID": hue_colour(1), "clustered": hue_colour(0), "annotation": "#888888"}
 
 
-def _preview(source: Path | bytes, overrides: Mapping[str, Any]) -> Work[Dataset]:
-    from bioclust_gui.formats.reading import read
-
-    small = isinstance(source, bytes) or (source.is_file() and source.stat().st_size < SMALL_FILE)
-    dataset = yield from read(source, overrides, preview=not small)
+def _preview(source: Readable, overrides: Mapping[str, Any]) -> Work[Dataset]:
+    small = all(path.is_file() and path.stat().st_size < SMALL_FILE for path in paths_of(source))
+    dataset = yield from open_data(source, overrides, preview=not small)
     return (yield from begun(dataset, Job(source, overrides))).dataset
 
 
@@ -53,14 +54,15 @@ class LoadDialog(QDialog):
         self,
         parent: QWidget,
         worker: Worker,
-        source: Path | bytes,
+        source: Readable,
         overrides: Mapping[str, Any],
         ticks: Mapping[str, bool],
         question: QuestionError | None = None,
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"Open {source.name if isinstance(source, Path) else 'pasted cells'}")
+        names = listed([path.name for path in paths_of(source)], 2)
+        self.setWindowTitle(f"Open {names or 'pasted cells'}")
         self.overrides = dict(overrides)
         self.ticks = dict(ticks)  # only the user's changes, since a preview may not see all columns
         self.order: tuple[str, ...] = ()  # of the ticked columns, if the user changed it

@@ -40,7 +40,7 @@ from bioclust_gui.pipeline.settings import (
     shown_units,
 )
 
-Source = Path | bytes | Example
+Source = Path | tuple[Path, ...] | bytes | Example
 COSTLY_RUN = 20.0  # seconds
 UNSTOPPED = ("plane", "recovery")  # jobs that Cancel leaves alone
 
