@@ -12,6 +12,7 @@ from bioclust_gui.core.arrays import Floats
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import Work
 from bioclust_gui.formats.opening import open_data
+from bioclust_gui.pipeline.simulated_blood import simulated_blood
 from bioclust_gui.pipeline.simulated_cells import simulated_cells
 
 Random = np.random.Generator
@@ -165,6 +166,12 @@ EXAMPLES = (
         "Isolates at most 5 SNPs apart are linked. Select two to see the chain between them.",
         {"method": "threshold", "threshold": 5},
         _outbreak,
+    ),
+    Example(
+        "Simulated blood",
+        "Flow cytometry of six donors in two conditions. Run, then see Frequencies by condition.",
+        {"method": "kmeans", "k": 5},
+        simulated_blood,
     ),
     Example(
         "Simulated single cells",
