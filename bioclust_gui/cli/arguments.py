@@ -75,11 +75,14 @@ def _declare_outputs(parser: _Parser) -> None:
         ("--save-centres", "The centres, as a table."),
         ("--markers", "The features that set each cluster apart, as a table."),
         ("--summary", "Each cluster's size, and its area and density in space, as a table."),
+        ("--frequencies", "Each cluster's count and share in each source, as a table."),
         ("--pairs", "Every linked pair and its distance, as a table."),
         ("--tree", "The tree of hierarchical or threshold clustering, as Newick."),
         ("--representatives", "One sequence for each cluster, as FASTA."),
     ):
         add(option, type=Path, metavar="FILE", help=text)
+    add("--by", metavar="COLUMN", help="Count the frequencies by this column, not by source.")
+    add("--fcs", type=Path, metavar="FOLDER", help="Each input's events and clusters, as FCS.")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -13,8 +13,9 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
+from bioclust_gui.formats import fcs_export
 from bioclust_gui.formats.atomic import check_target, replacing
-from bioclust_gui.pipeline import cluster_tables, links, report, trees
+from bioclust_gui.pipeline import cluster_tables, frequencies, links, report, trees
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 from bioclust_gui.pipeline.settings import method_of
@@ -29,6 +30,7 @@ ENDINGS = {
     "save_centres": TABLES,
     "markers": TABLES,
     "summary": TABLES,
+    "frequencies": TABLES,
     "pairs": TABLES[:2],
     "tree": (),
     "representatives": (),
@@ -56,6 +58,11 @@ def check_outputs(request: Namespace, dataset: Dataset) -> None:
     for option, path in (("--save-centres", request.save_centres), ("--markers", request.markers)):
         if path and dataset.kind != "table":
             raise InputError(f"{option} needs measurements, and {dataset.name} holds none.")
+    if request.by is not None and not request.frequencies:
+        raise InputError("--by says how to count frequencies. Add --frequencies FILE.")
+    frequencies.column_to_count_by(dataset, request.by)
+    if request.fcs:
+        fcs_export.checked_targets(dataset, request.fcs)
 
 
 def write_outputs(
@@ -99,6 +106,10 @@ def write_outputs(
             yield from links.export_pairs(prepared, result, request.pairs)
         if request.representatives:
             yield from links.export_representatives(prepared, result, request.representatives)
+    if request.frequencies:
+        by = frequencies.column_to_count_by(result.dataset, request.by)
+        yield from frequencies.export_frequencies(result, by, request.frequencies)
+    events = (yield from fcs_export.export_events(result, request.fcs)) if request.fcs else []
     if request.save_centres:
         yield from export.export_centres(result, request.save_centres)
     if request.save:
@@ -115,7 +126,7 @@ def write_outputs(
             draft.write_text(json.dumps(report.summary(result), indent=2) + "\n", encoding="utf-8")
     table = result if request.details else replace(result, scores=None)
     guarded = yield from export.export_table(table, request.output, verbatim=request.verbatim)
-    lines = [f"Wrote {path}." for path in _targets(request).values()]
+    lines = [f"Wrote {path}." for path in (*_targets(request).values(), *events)]
     if guarded:
         lines.append(
             f"{counted(guarded, 'cell')} that a spreadsheet would run as a formula got a leading "

@@ -170,7 +170,11 @@ class Dataset:
     def inputs(self) -> tuple[Path | FileIdentity, ...]:
         """The files that no output may replace."""
         paths, beside = self.source.paths, self.source.detected.get("companions", ())
-        return (*paths, *(path.with_name(name) for path in paths for name in beside), *self.attached)
+        return (
+            *paths,
+            *(path.with_name(name) for path in paths for name in beside),
+            *self.attached,
+        )
 
     @property
     def has_sources(self) -> bool:

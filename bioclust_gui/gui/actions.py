@@ -239,6 +239,14 @@ def entries(
                 "Cluster s&ummary…", exporting.choose_summary, lambda: result() and document.ready
             ),
             Entry("Mar&kers…", exporting.choose_markers, with_centres),
+            Entry(
+                "Fre&quencies…",
+                lambda: exporting.choose_frequencies(views.frequencies.counted_by),
+                lambda: result() and document.ready and views.frequencies.applies(),
+            ),
+            Entry(
+                "Labelled &events as FCS…", exporting.choose_events, lambda: exporting.has_events
+            ),
             Entry("&Centres…", exporting.choose_centres, with_centres),
             Entry("&Linked pairs…", exporting.choose_pairs, linked),
             Entry("Tree as &Newick…", exporting.choose_tree, with_tree),

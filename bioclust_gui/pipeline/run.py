@@ -15,6 +15,7 @@ from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.centre_settings import CENTRES
 from bioclust_gui.methods.method import ALSO_AT
 from bioclust_gui.methods.models import Model
+from bioclust_gui.pipeline.batch_effects import batch_warning
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import cut_off, method_of
 
@@ -138,6 +139,8 @@ def solve(prepared: Prepared, recipe: Recipe, watched: bool = False) -> Work[tup
         also=(yield from _at_further_cut_offs(prepared, recipe.replace(**solution.resolved))),
         colours=origins if method.iteration else None,
     )
+    if doubt := batch_warning(result):
+        result = replace(result, warning=doubt[0], remedy=doubt[1])
     return result, model
 
 

@@ -14,6 +14,7 @@ from bioclust_gui.core.work import Work, drain
 from bioclust_gui.preparation import genes, missing
 from bioclust_gui.preparation import settings as asks
 from bioclust_gui.preparation.batch import Batch, Step
+from bioclust_gui.preparation.centring import CentreBatches
 from bioclust_gui.preparation.choose_scaling import pooled_spread, units_differ
 from bioclust_gui.preparation.depth import MedianOfRatios, ScaleTotals
 from bioclust_gui.preparation.preprocessor import PREPARING, Preprocessor
@@ -41,6 +42,15 @@ def fit(
             yield from batch.take(step)
     if 0 < recipe[asks.COMPONENTS] < len(batch.columns):
         yield from batch.take((yield from Reduction.fit(batch, recipe[asks.COMPONENTS])))
+    if column := recipe.given(asks.CENTRE_BY):  # last, so that a sparse matrix is reduced by now
+        if not traits.signed:
+            raise InputError(
+                "Centring gives negative values, which this distance does not take. "
+                "Choose another distance, or do not centre.",
+                setting="centre_by",
+            )
+        yield PREPARING
+        yield from batch.take(CentreBatches.fit(batch, column))
     return Preprocessor(columns, tuple(batch.steps)), batch
 
 

@@ -110,6 +110,13 @@ MISSING = Parameter[str](
         Choice("zero", "Count as zero", "An empty cell means that there was none."),
     ),
 )
+CENTRE_BY = Parameter[str](
+    "centre_by",
+    "Centre each",
+    "A column that names batches, such as source. Each batch is shifted to the same mean.",
+    "text",
+    None,
+)
 PREPARATION = (
     COLUMNS,
     NORMALISE,
@@ -121,6 +128,7 @@ PREPARATION = (
     MOST_VARIABLE,
     SCALE,
     COMPONENTS,
+    CENTRE_BY,
 )
 # What each automatic setting comes to where the data type says nothing.
 OTHERWISE = {

@@ -4,6 +4,7 @@ import shlex
 
 import numpy as np
 import pytest
+from cells_support import simulated, tenx_folder
 from samples_support import CHANNELS, events, experiment, write_fcs, write_sheet
 from window_support import exported_labels, read_table
 
@@ -128,3 +129,9 @@ def test_a_sheet_with_other_ids_is_not_attached_by_order(write):
     data = write("a.csv", "id,x,y\np,1.5,2.5\nq,3.5,4\nr,1,7\n")
     with pytest.raises(InputError, match="No column"):
         dataset_of(data, attach=write("b.csv", "id,kind\nu,A\nv,A\nw,B\n"))
+
+
+def test_the_three_files_from_10x_are_one_matrix(tmp_path):
+    tenx_folder(tmp_path, simulated())
+    (matrix,) = tmp_path.rglob("matrix.mtx*")
+    assert dataset_of(sorted(matrix.parent.iterdir())).rows == 150

@@ -22,6 +22,7 @@ from bioclust_gui.methods.linking.rule import Rule
 from bioclust_gui.methods.models import Centroids, Components, Medoids
 from bioclust_gui.methods.neighbour_models import DenseRegions, NeighbourVote
 from bioclust_gui.methods.valleys import NearestRow
+from bioclust_gui.preparation.centring import CentreBatches
 from bioclust_gui.preparation.depth import MedianOfRatios, ScaleTotals
 from bioclust_gui.preparation.genes import Changing, Detected, KeepColumns, VariableRows
 from bioclust_gui.preparation.missing import (
@@ -116,6 +117,7 @@ RECORDS = (
     _record("standardise_columns", StandardiseColumns, "mean spread pooled"),
     _record("standardise_rows", StandardiseRows),
     _record("unscaled", Unscaled, "unit"),
+    _record("centre_batches", CentreBatches, "column names means middle"),
 )
 BY_KIND = {record.kind: record for record in RECORDS}
 BY_CLASS = {record.make: record for record in RECORDS}

@@ -20,12 +20,13 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.result import Result
 from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Work
-from bioclust_gui.gui.dialogs.files import ask_to_save
+from bioclust_gui.formats import fcs_export
+from bioclust_gui.gui.dialogs.files import ask_for_folder, ask_to_save
 from bioclust_gui.gui.dialogs.texts import ask
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.message import Message
 from bioclust_gui.gui.widgets.plain import tip
-from bioclust_gui.pipeline import cluster_tables, links, report, trees
+from bioclust_gui.pipeline import cluster_tables, frequencies, links, report, trees
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 
@@ -77,6 +78,10 @@ def _centres(prepared: Prepared | None, result: Result, path: Path) -> Work[int]
     from bioclust_gui.formats.export import export_centres
 
     return (yield from export_centres(result, path))
+
+
+def _events(run: Run, folder: Path) -> Work[list[Path]]:
+    return (yield from fcs_export.export_events((yield from whole(run)).result, folder))
 
 
 def _analysis(analysis: Analysis, path: Path) -> Work[None]:
@@ -149,6 +154,30 @@ class Exporting:
 
     def choose_markers(self) -> None:
         self._ask("markers", TABLES, cluster_tables.export_markers)
+
+    def choose_frequencies(self, by: str) -> None:
+        self._ask(
+            "frequencies",
+            TABLES,
+            lambda _, result, path: frequencies.export_frequencies(result, by, path),
+        )
+
+    @property
+    def has_events(self) -> bool:
+        result = self._document.current
+        return result is not None and fcs_export.holds_events(result.dataset)
+
+    def choose_events(self) -> None:
+        document = self._document
+
+        def done(paths: list[Path]) -> None:
+            document.say(Message(f"Wrote {counted(len(paths), 'FCS file')} in {paths[0].parent}."))
+
+        def chosen(folder: Path) -> None:
+            if run := document.current_run:
+                document.worker.submit(folder, _events(run, folder), done)
+
+        ask_for_folder(self._parent, "Choose a folder for the labelled FCS files", chosen)
 
     def choose_pairs(self) -> None:
         document = self._document

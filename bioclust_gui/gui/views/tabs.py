@@ -11,6 +11,7 @@ from bioclust_gui.gui.views.choose import Choose
 from bioclust_gui.gui.views.compare import Compare
 from bioclust_gui.gui.views.convergence import Convergence
 from bioclust_gui.gui.views.dot_plot import DotPlotView
+from bioclust_gui.gui.views.frequencies import FrequencyView
 from bioclust_gui.gui.views.heat_map import HeatMapView
 from bioclust_gui.gui.views.profiles import ProfileView
 from bioclust_gui.gui.views.rows import Rows
@@ -63,8 +64,9 @@ class Views(_Offered):
         self.tree = TreeView(document, scanner)
         self.profiles = ProfileView(document)
         self.dot_plot = DotPlotView(document)
+        self.frequencies = FrequencyView(document)
         self.setTabToolTip(self.addTab(canvas, "Plot"), tip("Each row as a point."))
-        self._offer(self.heat_map, self.tree, self.profiles, self.dot_plot)
+        self._offer(self.heat_map, self.tree, self.profiles, self.dot_plot, self.frequencies)
 
     @property
     def shown(self) -> Canvas | ChartView:
