@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from bioclust_gui.gui.charts.figure import Paper
 from bioclust_gui.gui.main_window import MainWindow
 from bioclust_gui.gui.responsiveness import responsive
 
@@ -39,4 +40,12 @@ if __name__ == "__main__":
         window.document.say(None)
         settle(window)
         window.grab().save(str(IMAGES / "window.png"))
+        run(window, "Simulated time course")
+        heat_map = window.views.heat_map
+        window.views.setCurrentWidget(heat_map)
+        settle(window)
+        assert heat_map.map and heat_map.map.rows is not None
+        window.document.select(heat_map.map.rows[[40, 44, 210, 330, 335, 450, 570]])
+        window.picturing.figure(heat_map, IMAGES / "heat-map.png", Paper(170, 140, 170))
+        settle(window)
         window.close()

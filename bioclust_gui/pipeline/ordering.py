@@ -15,7 +15,7 @@ from bioclust_gui.pipeline.branches import ORDERING, Branches
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.settings import cut_off, method_of
 
-PATIENCE = 3.0  # seconds that all pairs may take, by the space's own guess and not by a clock
+PATIENCE = 1.0  # seconds that all pairs may take, by the space's own guess and not by a clock
 MOST_TREES = 300
 LOW_CUT = 0.08  # of a tree's height; under it, clusters need logarithmic heights to be seen
 _IN_WORDS = {"ward": "Ward's", "average": "average", "complete": "complete", "single": "single"}
@@ -39,11 +39,12 @@ def _linkage(problem: Problem) -> str:
 
 
 def _affordable(problem: Problem, sizes: Ints) -> int:
-    """The size of the largest group that gets a tree. Small groups are served first."""
+    """The size up to which groups get a tree. Those of about one size are treated alike."""
     from bioclust_gui.compute.linkage import most_rows
 
     sizes = np.sort(sizes)
-    seconds = np.cumsum(sizes**2 / 2) * problem.space.seconds_per_pair
+    larger = np.arange(len(sizes))[::-1]  # which count as if they were no larger
+    seconds = (np.cumsum(sizes**2) + larger * sizes**2) / 2 * problem.space.seconds_per_pair
     fits = (seconds <= PATIENCE) & (sizes <= most_rows(problem.space, _linkage(problem)))
     return int(sizes.max() if fits.all() else sizes[~fits][0] - 1)
 

@@ -155,3 +155,20 @@ def test_dragging_cuts_the_tree_and_clicking_selects_a_branch(user, method, how)
     user.trace((outline.middle[at], (outline.foot[at] + outline.top[at]) / 2), sheet=view.sheet)
     assert np.flatnonzero(user.document.selection).tolist() == list(range(22, 34))
     assert {f"r{at}" for at in range(36)} <= {*texts(user.export("Figure", "tree.svg"))}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("id,a,b\nonly,1.5,2.5\n", "-k 1 --scale none"),
+        ("id,a\np,1.5\nq,1.5\nr,1.5\n", "--threshold 1"),
+        ("id,a,b\np,1.5,2e200\nq,7.5,-3e200\nr,4.5,9e200\n", "--eps 0.001 --scale none"),
+    ],
+    ids=["one row", "one value", "all noise and huge"],
+)
+def test_the_least_tables_have_a_heat_map(tmp_path, qtbot, text, options):
+    table, figure = tmp_path / "t.csv", tmp_path / "map.svg"
+    table.write_text(text)
+    outputs = ["-o", str(tmp_path / "out.csv"), "--heat-map", str(figure)]
+    assert main(["run", str(table), *outputs, *options.split()]) == 0
+    assert {line.split(",")[0] for line in text.split()[1:]} <= {*texts(figure)}

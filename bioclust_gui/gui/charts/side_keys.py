@@ -13,7 +13,7 @@ from bioclust_gui.gui.charts.strips import draw_pixels, write
 from bioclust_gui.gui.charts.theme import Theme, ramp
 
 LINE, SWATCH, SCALE_LINES, GAP = 13, 10, 5, 9
-WIDEST = 130
+WIDEST = 160
 MOST_ENTRIES = 24
 
 

@@ -170,7 +170,9 @@ class TreeChart(Chart):
         seen = f"{len(span.whole):,} of " if self.zoomed and self.theme.on_paper else ""
         told = seen or span.pitch < self._least
         advice = "" if self.theme.on_paper else " Scroll to zoom in on their names."
-        self.caption.say("leaves", f"{seen}{counted(len(self.rows), noun)}.{advice}" * bool(told))
+        self.caption.say(
+            "leaves", f"It shows {seen}{counted(len(self.rows), noun)}.{advice}" * bool(told)
+        )
         apart = len(self.tree.rising) < len(self.tree.heights)
         self.caption.say("apart", f"Some {plural(noun)} have no distance to the others." * apart)
         self.update()
@@ -183,6 +185,7 @@ class TreeChart(Chart):
                 span.box(first, end, 0, mapping.height), translucent(theme.accent, 0.14)
             )
         lines = branch_lines(self.outline, span, depth)
+        lines[:, ::2] = lines[:, ::2].clip(1, span.length - 1)  # or an outer stem would be lost
         level = mapping.height if self.cut is None else float(depth(np.array(self.cut)))
         above, below = lines[lines[:, 3] < level - 1e-6], lines[lines[:, 1] >= level - 1e-6]
         above[:, 1], below[:, 3] = above[:, 1].clip(None, level), below[:, 3].clip(level)
@@ -190,11 +193,11 @@ class TreeChart(Chart):
         draw_lines(painter, above, stroke(theme.soft))
         places = span.low + (below[:, 0] + below[:, 2]) / (2 * span.pitch)
         labels = self._codes(places.astype(np.int64).clip(0, len(self.rows) - 1))
-        colours = np.array([self._colour(label) for label in labels.tolist()])
-        for colour in np.unique(colours).tolist():
+        for label in np.unique(labels).tolist():
+            colour = self._colour(label)
             bold = stroke(colour)
             bold.setWidthF(bold.widthF() * (2 if span.pitch > 6 and colour != theme.faint else 1))
-            draw_lines(painter, below[colours == colour], bold)
+            draw_lines(painter, below[labels == label], bold)
         if self.cut is not None:
             level = min(max(level, 1), mapping.height - 1)
             painter.setPen(pen(theme.accent, 1 if theme.on_paper else 1.5, dashed=True))
