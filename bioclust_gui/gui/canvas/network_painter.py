@@ -8,6 +8,7 @@ from bioclust_gui.gui.canvas.scene import Scene
 from bioclust_gui.gui.charts.chart import FAR, Mapping
 from bioclust_gui.gui.charts.marks import lines_path, pen
 from bioclust_gui.gui.charts.theme import Theme
+from bioclust_gui.pipeline.network import DOT
 
 MOST_WIDE_LINES = 300  # wide lines are slow to draw
 
@@ -18,6 +19,11 @@ def draw_network(painter: QPainter, mapping: Mapping, scene: Scene, theme: Theme
     assert network is not None
     places = mapping.pixels(network.places).clip(-FAR, FAR)
     lines = places[network.nodes[network.ends]]
+    along = lines[:, 1:] - lines[:, :1]
+    inset = min(0.6 * DOT * mapping.x_scale, 5) * scene.options.size  # dots are translucent
+    lines += (
+        along / np.linalg.norm(along, axis=2, keepdims=True).clip(3 * inset) * [[inset], [-inset]]
+    )
     seen = (lines.max(axis=1) >= 0) & (lines.min(axis=1) <= (mapping.width, mapping.height))
     seen = seen.all(axis=1)
     joined = np.zeros(len(lines), dtype=bool)

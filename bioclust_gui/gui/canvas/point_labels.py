@@ -138,7 +138,7 @@ class PointLabels:
         links = np.flatnonzero(inside & roomy & (network.shortened == long))
         for link in links[::-1][:MOST_LINK_LABELS].tolist():
             text, (x, y) = _distance(network.distances[link]), middles[link].tolist()
-            if not placer.put_on(text, self._link, x, y) and long:
+            if not placer.put_on(text, self._link, x, y) and long and len(links) <= FEW:
                 placer.put_beside(text, self._link, x, y, -2)
 
     def _name_rows(
