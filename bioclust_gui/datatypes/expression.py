@@ -10,7 +10,8 @@ from bioclust_gui.preparation.settings import Traits
 
 # A shorter list was chosen by its owner: all of it is wanted, and it cannot show a sample's depth.
 GENOME_WIDE = 300
-FOR_PATTERNS, FOR_SAMPLES = 2000, 500  # genes; the second is the default of DESeq2's plotPCA
+# Among the few hundred most variable, genes that are simply off in one donor outweigh the rest.
+MOST_VARIABLE = 2000
 
 
 def _recognises(preview: Preview) -> bool:
@@ -40,7 +41,7 @@ def abundance_plan(preview: Preview, features: int, of_samples: bool) -> dict[st
     by_pattern = not of_samples and samples >= 3
     return {
         "normalise": "ratios" if wide and samples > 1 and preview.lowest >= 0 else "none",
-        "most_variable": FOR_SAMPLES if of_samples else FOR_PATTERNS * by_pattern,
+        "most_variable": MOST_VARIABLE * (of_samples or by_pattern),
         "scale": "rows" if by_pattern else "none",
     }
 
