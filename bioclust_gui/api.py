@@ -13,11 +13,13 @@ from bioclust_gui.analysis.edits import whole
 from bioclust_gui.analysis.job import Job, completed, opened
 from bioclust_gui.core.arrays import Floats, Ints
 from bioclust_gui.core.result import Result, Scores
+from bioclust_gui.core.umap import Umap
 from bioclust_gui.core.work import drain
 from bioclust_gui.pipeline import report
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 from bioclust_gui.pipeline.trees import tree_of
+from bioclust_gui.pipeline.umap import with_umap
 
 FilePath = str | os.PathLike[str]
 
@@ -44,6 +46,8 @@ class Clustering:
         self.settings = result.settings
         self.reason = result.reason
         self.notes = result.dataset.notes + result.remarks
+        if exporting["umap"]:
+            self._umap()
 
     def __repr__(self) -> str:
         return f"<Clustering: {report.outcome(self._result)}>"
@@ -97,11 +101,24 @@ class Clustering:
         return None if tree is None else tree.copy()
 
     @property
+    def umap(self) -> Floats:
+        """Rows by 2, NaN where a row is left out. It is computed on first use, and then kept."""
+        return self._umap().positions.astype(np.float64)
+
+    def _umap(self) -> Umap:
+        if not self._result.umap:
+            self._result = drain(with_umap(self._prepared, self._result))
+        assert self._result.umap is not None
+        return self._result.umap
+
+    @property
     def methods(self) -> str:
         """A paragraph for a paper."""
         return report.methods_paragraph(replace(self._result, warning=self.warning))
 
-    def export(self, path: FilePath, *, details: bool = False, verbatim: bool = False) -> int:
+    def export(
+        self, path: FilePath, *, details: bool = False, verbatim: bool = False, umap: bool = False
+    ) -> int:
         """Write the labelled table. Returns how many cells were guarded against formulas."""
         from bioclust_gui.formats.atomic import check_target
         from bioclust_gui.formats.export import export_table
@@ -109,6 +126,7 @@ class Clustering:
         check_target(Path(path), self._inputs)
         scored = details or self._exporting["details"]
         result = self._scored if scored else replace(self._result, scores=None)
+        result = replace(result, umap=self._umap() if umap or self._exporting["umap"] else None)
         return drain(
             export_table(result, Path(path), verbatim=verbatim or self._exporting["verbatim"])
         )
@@ -117,7 +135,10 @@ class Clustering:
         """Write a .bioclust analysis, which the window opens."""
         from bioclust_gui.analysis.saved.file import save
 
-        drain(save(self._analysis, Path(path)))
+        analysis, run = self._analysis, self._run
+        if run in analysis.runs:
+            analysis = analysis.with_run(run.changed(umap=self._result.umap), run)
+        drain(save(analysis, Path(path)))
 
 
 def cluster(data: Any, method: str | None = None, **settings: Any) -> Clustering:
@@ -126,5 +147,5 @@ def cluster(data: Any, method: str | None = None, **settings: Any) -> Clustering
     The keywords are the command line's options with underscores, such as `k=3`, `threshold=0.5`
     or `scale="none"`. Bad input or settings raise InputError.
     """
-    exporting = {name: bool(settings.pop(name, False)) for name in ("details", "verbatim")}
+    exporting = {name: bool(settings.pop(name, False)) for name in ("details", "verbatim", "umap")}
     return Clustering(Job.of(data, {"method": method, **settings}), exporting)

@@ -17,6 +17,7 @@ PARTS = (
     "mixture",
     "threshold",
     "graphs",
+    "layout",
     "trees",
     "explorer",
     "sequences",

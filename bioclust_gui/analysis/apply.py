@@ -85,6 +85,7 @@ class _Transfer:
             columns=prepared.columns,
             border=None,
             also=(),
+            umap=None,
             iterations=None,
             converged=None,
             preparation=prepared.account,

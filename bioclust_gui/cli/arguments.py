@@ -66,6 +66,7 @@ def _declare_outputs(parser: _Parser) -> None:
     add = group.add_argument
     add("-o", "--output", type=Path, required=True, metavar="OUT", help=".csv, .tsv or .xlsx")
     add("--details", action="store_true", help="Add distance to centre, silhouette and stability.")
+    add("--umap", action="store_true", help="Add umap_1 and umap_2, and show them in --figure.")
     add("--verbatim", action="store_true", help="Do not guard cells that look like formulas.")
     for option, text in (
         ("--report", "A summary, as JSON."),

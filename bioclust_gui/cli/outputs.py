@@ -19,6 +19,7 @@ from bioclust_gui.pipeline import cluster_tables, frequencies, links, report, tr
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.run import with_scores, with_warning
 from bioclust_gui.pipeline.settings import method_of
+from bioclust_gui.pipeline.umap import with_umap
 
 TABLES = (".csv", ".tsv", ".xlsx")
 ENDINGS = {
@@ -81,6 +82,11 @@ def write_outputs(
     if request.tree:
         prepared = prepared or (yield from run.prepared())
         yield from trees.export_tree(prepared, result, request.tree)
+    if not request.umap:
+        result = replace(result, umap=None)  # a saved one is kept, but not used
+    elif not result.umap:
+        prepared = prepared or (yield from run.prepared())
+        result = yield from with_umap(prepared, result)
     wanted = request.details or request.figure or request.pairs or request.representatives
     if wanted or request.heat_map or request.markers or request.summary or result.warning is None:
         prepared = prepared or (yield from run.prepared())
@@ -115,10 +121,9 @@ def write_outputs(
     if request.save:
         from bioclust_gui.analysis.saved.file import save
 
+        kept = replace(result, umap=result.umap or run.result.umap)
         known = (
-            analysis.with_run(replace(run, result=result), run)
-            if run in analysis.runs
-            else analysis
+            analysis.with_run(replace(run, result=kept), run) if run in analysis.runs else analysis
         )
         yield from save(known, request.save)
     if request.report:

@@ -10,6 +10,7 @@ from bioclust_gui.core.dataset import Dataset, RowNote
 from bioclust_gui.core.errors import Remedy
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.shapes import Shapes
+from bioclust_gui.core.umap import Umap
 
 NOISE = 0
 LEFT_OUT = -1
@@ -64,6 +65,7 @@ class Result:
     # Further cut-offs, each with the rows' numbers there. Edits leave them alone.
     also: tuple[tuple[float, Ints], ...] = ()
     scores: Scores | None = None
+    umap: Umap | None = None  # once it has been asked for
     shapes: Shapes | None = None  # as fitted: entry i is for the number i + 1, whatever the edits
 
     @property

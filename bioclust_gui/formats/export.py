@@ -43,8 +43,9 @@ def export_table(
     if _is_h5ad(path):
         if rows is not None:
             raise InputError("A copy of an h5ad file holds all its cells. Export a table instead.")
+        embeddings = {"X_umap": result.umap.positions} if result.umap else {}
         with replacing(path, result.dataset.inputs) as draft:
-            yield from h5ad.write(draft, result.dataset, _cell_columns(result), {})
+            yield from h5ad.write(draft, result.dataset, _cell_columns(result), embeddings)
         return 0
     sheets = [_labelled(result, None if rows is None else np.asarray(rows, np.int64))]
     if _is_workbook(Path(path)):
@@ -187,6 +188,9 @@ def _labelled(result: Result, chosen: Ints | None) -> OutputTable:
     for name in naming.ADDED_SCORES if result.scores else ():
         if (values := getattr(result.scores, name)) is not None:
             added[name] = _score_column(values, style["decimal"])
+    if result.umap:
+        for name, values in zip(naming.ADDED_UMAP, result.umap.positions.T, strict=True):
+            added[name] = _score_column(values.astype(np.float64).round(5), style["decimal"])
     if dataset.long:
         return _labelled_long(result, chosen, added, notes)
     valued = np.array([cells.position[name] for name in dataset.matrix_columns], np.int64)

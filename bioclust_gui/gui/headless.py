@@ -15,7 +15,7 @@ from bioclust_gui.gui.charts.heat_map_chart import HeatMapChart
 from bioclust_gui.gui.charts.heat_map_style import Style
 from bioclust_gui.gui.charts.theme import PAPER, Theme
 from bioclust_gui.gui.state.grouping import grouping_of
-from bioclust_gui.pipeline.axes import plane_for
+from bioclust_gui.pipeline.axes import plane_for, umap_plane
 from bioclust_gui.pipeline.heat_map import heat_map
 from bioclust_gui.pipeline.links import drawn_links
 from bioclust_gui.pipeline.prepared import Prepared
@@ -40,7 +40,10 @@ def write_heat_map(prepared: Prepared, result: Result, path: Path) -> Work[None]
 
 def write_scatter(prepared: Prepared, result: Result, path: Path) -> None:
     _start_qt()
-    plane = drain(plane_for(prepared))
+    if umap := result.umap:
+        plane = umap_plane(prepared, prepared.narrowed(umap.positions), umap.sample)
+    else:
+        plane = drain(plane_for(prepared))
     scatter = Scatter(PAPER)
     scatter.show_scene(
         Scene(

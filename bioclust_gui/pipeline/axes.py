@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioclust_gui.core.arrays import Floats, Ints
-from bioclust_gui.core.wording import plural, shared_unit
+from bioclust_gui.core.wording import counted, plural, shared_unit
 from bioclust_gui.core.work import Work
 from bioclust_gui.datatypes.coordinates import positions
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.metrics import METRICS
+from bioclust_gui.pipeline.centre_places import MOST_CENTRES, standing_rows
 from bioclust_gui.pipeline.network import Network, network_of
 from bioclust_gui.pipeline.prepared import Prepared
+from bioclust_gui.pipeline.umap import umap_of
 
 if TYPE_CHECKING:
     from bioclust_gui.compute.pca import Projection
@@ -50,14 +52,24 @@ class Plane:
     scale: tuple[float, float] | None = None
     length_unit: str | None = None  # if the axes are positions; "" where they name no unit
     network: Network | None = None
+    by_members: bool = False  # whether a centre has no place but among its members
 
     def positions(self, rows: Ints) -> Floats:
         return np.stack([self.x.values[rows], self.y.values[rows]], axis=-1)
 
-    def place(self, centres: Floats | None, medoids: Ints | None) -> Floats | None:
+    def place(
+        self, centres: Floats | None, medoids: Ints | None, labels: Ints | None = None
+    ) -> Floats | None:
         """Where centres lie on the plot, or None if an axis is not part of the clustered space."""
         if medoids is not None:
             return self.positions(medoids)
+        points = self.prepared.problem.points
+        if self.by_members and points is not None and centres is not None:
+            if len(centres) > MOST_CENTRES:
+                return None
+            return self.positions(
+                standing_rows(self.x.values, self.y.values, points, centres, labels)
+            )
         if centres is None or self.x.weights is None or self.y.weights is None:
             return None
         weights = np.column_stack([self.x.weights, self.y.weights])
@@ -79,6 +91,7 @@ class Layout:
     plane: Callable[[Prepared], Work[Plane]]
     offered: Callable[[Prepared], bool]
     opens: Callable[[Prepared], bool] = lambda prepared: False  # whether it is the first view
+    slow: bool = False  # if so, only the window opens with it, and shows other axes meanwhile
 
 
 AxisKey = int | str | None  # a principal axis, a column's name, or rows spread out at random
@@ -114,6 +127,27 @@ def _opens_as_network(prepared: Prepared) -> bool:
     return unmeasured and problem.space.rows <= MOST_OPENING_AS_NETWORK
 
 
+def umap_plane(prepared: Prepared, positions: np.ndarray, sample: int = 0) -> Plane:
+    """From the positions of the clustered rows."""
+    note = "Neighbours stay close, but the sizes of islands and the gaps between them mean little."
+    if sample:
+        note += f" Laid out from {counted(sample, prepared.noun)}; the rest are placed among them."
+    x, y = (Axis(f"UMAP {at + 1}", positions[:, at].astype(np.float64)) for at in range(2))
+    return Plane(prepared, x, y, note, scale=(1, 1), by_members=True)
+
+
+def _laid_out(prepared: Prepared) -> Work[Plane]:
+    umap = yield from umap_of(prepared)
+    return umap_plane(prepared, umap.positions, umap.sample)
+
+
+def _opens_as_umap(prepared: Prepared) -> bool:
+    points = prepared.problem.points
+    cells = prepared.data_type.name in ("single-cell", "cytometry")
+    return cells and points is not None and points.shape[1] > 2
+
+
+UMAP = Layout("UMAP", _laid_out, lambda prepared: True, _opens_as_umap, slow=True)
 LAYOUTS = (
     Layout(
         "Network",
@@ -121,6 +155,7 @@ LAYOUTS = (
         lambda prepared: _by_distances(prepared) and prepared.problem.space.rows <= MOST_IN_NETWORK,
         _opens_as_network,
     ),
+    UMAP,
 )
 
 
@@ -224,7 +259,8 @@ def _spreads(axes: list[Axis]) -> tuple[float, float]:
 
 
 def plane_for(prepared: Prepared, keys: Axes | None = None) -> Work[Plane]:
-    keys = keys or opening_layout(prepared)
+    if keys is None and (opening := opening_layout(prepared)) and not opening.slow:
+        keys = opening
     if isinstance(keys, Layout):
         return (yield from keys.plane(prepared))
     if keys is None:

@@ -75,6 +75,6 @@ class Prepared:
         """From one value for each clustered row to one for each input row."""
         if self.kept is None:
             return values
-        whole = np.full(self.dataset.rows, absent, dtype=values.dtype)
+        whole = np.full((self.dataset.rows, *values.shape[1:]), absent, dtype=values.dtype)
         whole[self.kept] = values
         return whole

@@ -11,6 +11,7 @@ from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.result import LEFT_OUT, NOISE, Result
 from bioclust_gui.core.wording import counted, listed, on_paper, shared_unit, with_nouns
 from bioclust_gui.metrics import METRICS
+from bioclust_gui.pipeline import umap
 from bioclust_gui.pipeline.settings import METRIC, method_of
 from bioclust_gui.preparation.settings import WHERE
 
@@ -56,6 +57,7 @@ def methods_paragraph(result: Result) -> str:
         with_nouns(" ".join(result.scores.remarks), on_paper(result.nouns))
         if result.scores
         else "",
+        with_nouns(umap.describe(result.umap), on_paper(result.nouns)) if result.umap else "",
     ]
     return " ".join(filter(None, sentences))
 

@@ -1,6 +1,7 @@
 """Load libraries and compile kernels before they are needed."""
 
 import os
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -10,6 +11,7 @@ from bioclust_gui.core.space import Coordinates
 from bioclust_gui.core.work import Progress, Work, drain
 from bioclust_gui.formats.opening import open_data
 from bioclust_gui.methods import METHODS
+from bioclust_gui.methods.problem import Problem
 from bioclust_gui.metrics.measurements import space_of
 from bioclust_gui.pipeline.axes import plane_for
 from bioclust_gui.pipeline.heat_map import heat_map
@@ -18,6 +20,7 @@ from bioclust_gui.pipeline.prepare import prepare
 from bioclust_gui.pipeline.run import scan, solve
 from bioclust_gui.pipeline.settings import recipe_for
 from bioclust_gui.pipeline.simulated_cells import simulated_cells
+from bioclust_gui.pipeline.umap import lay_out
 
 
 def ready_to_draw() -> None:
@@ -64,6 +67,7 @@ def warm_up() -> None:
     space = space_of(Coordinates(random.normal(size=(600, 2)), "euclidean"))
     leaf_order(ordered(drain(linkage(space, "average")), np.zeros(space.rows)))
     _cluster(simulated_cells(random), AUTO, data_type="single-cell", most_variable=100)
+    drain(lay_out(Problem(replace(space, weak=np.arange(space.rows) < 9), None)))
     letters = random.choice(list("ACGT"), (20, 100))
     _cluster("".join(f">{at}\n{''.join(row)}\n" for at, row in enumerate(letters)).encode(), AUTO)
 

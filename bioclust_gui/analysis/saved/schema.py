@@ -16,6 +16,7 @@ from bioclust_gui.core.dataset import FileIdentity, RowNote
 from bioclust_gui.core.filters import Comparison
 from bioclust_gui.core.result import Result, Scores
 from bioclust_gui.core.rows import RowSet
+from bioclust_gui.core.umap import Umap
 from bioclust_gui.methods.hierarchical_model import Branches
 from bioclust_gui.methods.linking.model import Links
 from bioclust_gui.methods.linking.rule import Rule
@@ -63,7 +64,7 @@ RECORDS = (
         Result,
         "dataset recipe settings labels sizes numbers paths names colours columns centres origins "
         "medoids border objective iterations converged preparation reason remarks warning "
-        "nouns also afterwards row_notes scores shapes",
+        "nouns also afterwards row_notes scores umap shapes",
     ),
     _record(
         "scores",
@@ -71,6 +72,7 @@ RECORDS = (
         "distance_to_centre silhouette stability cluster_silhouette cluster_jaccard remarks "
         "probability",
     ),
+    _record("umap", Umap, "positions neighbours min_dist epochs seed sample"),
     _record("rows", RowSet, "rows"),
     _record("row_note", RowNote, "text rows"),
     _record("input_file", FileIdentity, "name size location"),

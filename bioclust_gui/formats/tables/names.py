@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 ADDED_TEXTS = ("cluster_note", "cluster_path", "cluster_name")
 ADDED_SCORES = ("distance_to_centre", "silhouette", "stability", "probability")
 ADDED_AT = "cluster_at_"  # and a cut-off
-ADDED = ("cluster", *ADDED_TEXTS, *ADDED_SCORES)
+ADDED_UMAP = ("umap_1", "umap_2")
+ADDED = ("cluster", *ADDED_TEXTS, *ADDED_SCORES, *ADDED_UMAP)
 
 _SUBJECTS = "sample|subject|patient|participant|individual|animal|mouse|specimen|isolate|strain|row"
 # Further right, a column called protein or genes is a measurement.

@@ -138,6 +138,7 @@ class Canvas(QWidget):
     def _choose(self) -> None:
         if (self.colour_chooser.value or ("",))[0] == "score":
             self._document.score()
+        self.scene_builder.unfolding.resume()
         self._direct()
 
     def _show(self) -> None:

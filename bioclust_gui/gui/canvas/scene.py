@@ -19,6 +19,7 @@ from bioclust_gui.pipeline.axes import Plane
 from bioclust_gui.pipeline.run import clustered_centres, clustered_medoids
 
 MOST_TRAIL_POINTS = 4000
+TRAIL_AMONG_MEMBERS = 8  # iterations; each takes a pass over the labels
 MOST_NUMBERED = 60
 
 
@@ -68,7 +69,8 @@ def result_centres(plane: Plane, result: Result) -> Centres | None:
     if result.origins is None:
         return None
     points = clustered_centres(plane.prepared, result)
-    places = plane.place(points, clustered_medoids(plane.prepared, result))
+    labels = plane.prepared.narrowed(result.labels) - 1 if plane.by_members else None
+    places = plane.place(points, clustered_medoids(plane.prepared, result), labels)
     if places is None:
         return None
     covariances, numbers = (
@@ -83,18 +85,24 @@ class Replay:
 
     def __init__(self, plane: Plane, recording: Recording) -> None:
         self.plane, self.recording = plane, recording
-        self._places: list[Floats | None] = []
+        self._places: dict[int, Floats | None] = {}
         self._covariances: list[Floats | None] = []
         self._shown = ChangeDetector()
+
+    def _place(self, index: int) -> Floats | None:
+        if index not in self._places:
+            entry = self.recording.entries[index]
+            labels = self.recording.labels(index) if self.plane.by_members else None
+            self._places[index] = self.plane.place(entry.centres, entry.medoids, labels)
+        return self._places[index]
 
     def centres(self, position: float, final: Grouping | None) -> Centres | None:
         entries = self.recording.entries
         index, moving = int(position // 2), max(position % 2 - 1, 0)
         reached = index + (moving > 0)
-        for entry in entries[len(self._places) : reached + 1]:
-            self._places.append(self.plane.place(entry.centres, entry.medoids))
+        for entry in entries[len(self._covariances) : reached + 1]:
             self._covariances.append(_covariances(self.plane, entry.shapes))
-        start, end = self._places[index], self._places[reached]
+        start, end = self._place(index), self._place(reached)
         if start is None or end is None:
             return None
         eased = moving * moving * (3 - 2 * moving)
@@ -103,8 +111,10 @@ class Replay:
         covariances = None if before is None or after is None else before + (after - before) * eased
         # A trail starts afresh where a refinement picked centres up.
         first = next((at for at in range(reached, 0, -1) if entries[at].jumped), 1) - 1
+        if self.plane.by_members:
+            first = max(first, index - TRAIL_AMONG_MEMBERS)
         stride = -(-(index + 1 - first) * len(places) // MOST_TRAIL_POINTS)
-        trails = np.array([*self._places[first : index + 1 : max(stride, 1)], places])
+        trails = np.array([*map(self._place, range(first, index + 1, max(stride, 1))), places])
         jumped = entries[reached].jumped if position % 2 != 1 else ()
         hues, points = self.recording.hues, entries[index].centres
         order = None if final is None or final.origins is None else np.argsort(final.origins)

@@ -13,13 +13,14 @@ from bioclust_gui.gui.canvas import colouring
 from bioclust_gui.gui.canvas.colouring import Colouring, Shaping
 from bioclust_gui.gui.canvas.options import Options
 from bioclust_gui.gui.canvas.scene import Centres, Replay, Scene, result_centres
+from bioclust_gui.gui.canvas.unfolding import Unfolding
 from bioclust_gui.gui.state.change_detector import ChangeDetector
 from bioclust_gui.gui.state.document import Document
 from bioclust_gui.gui.state.link_explainer import LinkExplainer
 from bioclust_gui.gui.state.playback import last_words
 from bioclust_gui.gui.state.worker import call
 from bioclust_gui.methods.centre_settings import CENTRES
-from bioclust_gui.pipeline.axes import Axes, Plane, plane_for
+from bioclust_gui.pipeline.axes import UMAP, Axes, Plane, plane_for
 from bioclust_gui.pipeline.links import drawn_links
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.warm_up import ready_to_draw
@@ -36,7 +37,7 @@ ColourKey = tuple[str, str] | None  # ("score", field) or ("column", name); None
 
 
 def _drawable_plane(prepared: Prepared, keys: Axes) -> Work[Plane]:
-    plane = yield from plane_for(prepared, keys)
+    plane = yield from plane_for(prepared, None if keys is UMAP else keys)
     ready_to_draw()
     _ = plane.x.extent, plane.y.extent
     return plane
@@ -64,6 +65,8 @@ class SceneBuilder(QObject):
         self._inputs = {name: ChangeDetector() for name in ("plane", *_PARTS)}
         document.playback.moved.connect(self.refresh)
         explainer.changed.connect(self.refresh)
+        self.unfolding = Unfolding(document)
+        self.unfolding.changed.connect(self.refresh)
 
     @property
     def notice(self) -> str:
@@ -73,7 +76,8 @@ class SceneBuilder(QObject):
 
     def refresh(self) -> None:
         self._fetch_plane()
-        plane, prepared = self._plane, self._document.prepared
+        plane = self.unfolding.plane(self.axes is UMAP, self._plane)
+        prepared = self._document.prepared
         if plane and prepared and plane.prepared.problem is prepared.problem:
             if plane.prepared is not prepared:  # a sample sheet has come or gone
                 plane = self._plane = replace(plane, prepared=prepared)

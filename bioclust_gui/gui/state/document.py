@@ -332,8 +332,10 @@ class Document(QObject):
         run = self.analysis and self.analysis.run
         if self.analysis and run and run.result.labels is found.labels:
             known = found if run.result.warning is None else run.result
-            scores = found.scores or run.result.scores
-            better = run.changed(scores=scores, warning=known.warning, remedy=known.remedy)
+            scores, umap = found.scores or run.result.scores, found.umap or run.result.umap
+            better = run.changed(
+                scores=scores, umap=umap, warning=known.warning, remedy=known.remedy
+            )
             self._trial = better if self._trial is run else self._trial
             self.analysis = self.analysis.with_run(better, run)
             self.changed.emit()
