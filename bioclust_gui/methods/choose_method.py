@@ -20,6 +20,7 @@ from bioclust_gui.core.wording import counted
 from bioclust_gui.core.work import Progress, Work, silently
 from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.agreement import adjusted_rand_index
+from bioclust_gui.methods.background import has_background
 from bioclust_gui.methods.centre_settings import SEED
 from bioclust_gui.methods.choose_k import NO_CLUSTERS
 from bioclust_gui.methods.method import Method
@@ -93,6 +94,13 @@ def _choose(problem: Problem, seed: int, means: bool) -> Work[Choice]:
     )
     if usual != centres and (names or not (yield from _doubted(problem, custom))):
         return custom
+    if (
+        problem.spatial
+        and means
+        and (yield from has_background(problem, specks := _settings("dbscan", seed)))
+    ):
+        why = "the rows form dense clusters on an even background, which belongs to none"
+        return Choice(specks, f"Automatic chose DBSCAN, because {why}.", None)
     names = names or [centres, *["mixture"] * means, "valleys"]
     contest = _Contest(problem, (yield from valley_sample(problem, seed)), names, seed)
     advice = yield from METHODS[centres].scan(problem, _settings(centres, seed))

@@ -43,6 +43,7 @@ class Problem:
     unit: float = 1.0
     watched: bool = False  # whether anyone wants frames; never changes the answer
     prefer: tuple[str, ...] = ()  # the methods worth trying on such data, best first; () for all
+    spatial: bool = False  # whether the points are places in a field
     cache: _Cache = field(default_factory=_Cache, repr=False)
 
     def among(self, rows: Ints) -> "Problem":

@@ -16,6 +16,7 @@ from bioclust_gui.methods.linking.stability import (
     Stable,
     axis,
     census,
+    most_clusters,
     round_between,
     stable_ranges,
     widest_gap,
@@ -100,7 +101,9 @@ def scan(problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
 def _evidence(problem: Problem, inclusive: bool) -> Work[ParameterScan]:
     tree = yield from problem.mst()
     ranges = yield from stable_ranges(tree)
-    best = ranges[0] if ranges else widest_gap(tree)
+    # Among related sequences the widest gap only sets an outgroup apart.
+    richest = None if ranges or problem.points is not None else most_clusters(tree)
+    best = ranges[0] if ranges else richest or widest_gap(tree)
     whole = bool((tree.lengths == np.rint(tree.lengths)).all())
     values = [one.value(whole) for one in ranges or [best]]
     if problem.space.counts:  # less than one difference is none
@@ -129,7 +132,7 @@ def _evidence(problem: Problem, inclusive: bool) -> Work[ParameterScan]:
         recommended=values[0],
         runners_up=tuple(values[1:]),
         stable=(best.low, best.high) if ranges else None,
-        reason=_reason(best, values[0], clear=bool(ranges)),
+        reason=_reason(best, values[0], bool(ranges), bool(richest)),
         warning=""
         if ranges
         else "No cut-off gives several clusters that stay the same over a wide range, so the "
@@ -138,12 +141,17 @@ def _evidence(problem: Problem, inclusive: bool) -> Work[ParameterScan]:
     )
 
 
-def _reason(best: Stable, value: float, clear: bool) -> str:
+def _reason(best: Stable, value: float, clear: bool, richest: bool) -> str:
     # Both ends are rounded inward, so that either can be typed in and gives what is said of it.
     room = min(best.high - best.low, best.high / 10) / 10
     low = round_between(best.low * (1 + 2 * TIE), best.low + min(room, best.low / 100))
     high = round_between(best.high - room, best.high * (1 - 2 * TIE))
     span = f"from {low:,.12g} to {high:,.12g}"
+    if richest:
+        return (
+            f"The cut-off {value:.12g} lies in the range, {span}, that gives the most clusters of "
+            f"{best.sizeable:,} rows or more."
+        )
     if not clear:
         return f"The cut-off {value:.12g} lies in the widest range, {span}, in which no rows join."
     return (

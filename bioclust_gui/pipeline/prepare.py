@@ -155,6 +155,7 @@ def _prepare_table(
             None if metric.categorical else batch.values,
             unit,
             prefer=data_type.methods(preview),
+            spatial=data_type.spatial,
         ),
         "; ".join(summary + _flagged(space, noun)),
         " ".join(filter(None, account + _poor(space, noun))),

@@ -105,6 +105,20 @@ def widest_gap(tree: "Hierarchy") -> Stable:
     return Stable(top, 2 * top or 2, clusters[-1], sizeable, 0)
 
 
+def most_clusters(tree: "Hierarchy") -> Stable | None:
+    """The widest range with the most sizeable clusters, if that is several (after AUTO-TUNE)."""
+    sizeable = usual_size(len(tree.position))
+    widths = _widths(tree.lengths) if len(tree.lengths) > 1 else np.zeros(0)
+    lasting = np.flatnonzero(widths > 1e-6)
+    clusters = census(tree, sizeable)[0][1:][lasting]
+    if (most := int(clusters.max(initial=0))) < 2:
+        return None
+    ends = np.flatnonzero(np.diff(np.r_[0, clusters == most, 0])).reshape(-1, 2)
+    first, stop = max(ends.tolist(), key=lambda run: widths[lasting[slice(*run)]].sum())
+    low, high = tree.lengths[[lasting[first], lasting[stop - 1] + 1]].tolist()
+    return Stable(low, high, most, sizeable, 0)
+
+
 def _widths(lengths: Floats) -> Floats:
     """From each length to the next. Zero stands for a little less than the least other length."""
     zeros = np.searchsorted(lengths, 0, side="right")
