@@ -12,7 +12,8 @@ if __name__ == "__main__":
         ("ruff", "format", "--check"),
         ("mypy",),
         ("lint-imports",),
-        ("pytest", *sys.argv[1:]),
+        # Each process takes its own part of the tests, and so compiles its own part of the kernels.
+        ("pytest", "-n", "auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[1:]),
     )
     failed = [
         " ".join([tool, *words])
