@@ -24,10 +24,19 @@ NO_CLUSTERS = (
     "The data show no clear clusters: structureless data of the same spread split about as well. "
     "The labels are given, but the split is arbitrary."
 )
+TOO_FEW = (
+    "With so few rows, chance could give as good a split, so there are no clear clusters. "
+    "The clusters may still be real, for example if they match known groups."
+)
+TESTABLE = 16  # rows
 
 # From a problem, the distance and the top of the range: a subsample, its solver, and the power of
 # distance that its cost sums.
 Prepare = Callable[[Problem, str, int, np.random.Generator], Work[tuple[Subsample, Solver, int]]]
+
+
+def no_clusters(rows: int) -> str:
+    return NO_CLUSTERS if rows >= TESTABLE else TOO_FEW
 
 
 def scan(prepare: Prepare, metric: str, problem: Problem, recipe: Recipe) -> Work[ParameterScan]:
@@ -101,7 +110,7 @@ def _plainly_clear(sweep: Sweep, k: int) -> bool:
 def _arbitrary_split(sweep: Sweep, top: int, tried: str) -> ParameterScan:
     k = max(sweep.merits(top), key=lambda k: sweep.silhouettes[k] - 0.05 * k)
     reason = f"No k stood out {tried}, and k = {k} was used because more clusters added little."
-    return ParameterScan("k", sweep.curves(top), k, reason=reason, warning=NO_CLUSTERS)
+    return ParameterScan("k", sweep.curves(top), k, reason=reason, warning=no_clusters(sweep.rows))
 
 
 def _recommendation(sweep: Sweep, top: int, tried: str) -> ParameterScan:

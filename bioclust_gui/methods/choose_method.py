@@ -22,7 +22,7 @@ from bioclust_gui.methods import METHODS
 from bioclust_gui.methods.agreement import adjusted_rand_index
 from bioclust_gui.methods.background import has_background
 from bioclust_gui.methods.centre_settings import SEED
-from bioclust_gui.methods.choose_k import NO_CLUSTERS
+from bioclust_gui.methods.choose_k import no_clusters
 from bioclust_gui.methods.method import Method
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.valley_sample import ValleySample, valley_sample
@@ -237,7 +237,10 @@ class _Contest:
             why = f"the rows are tighter in {k} groups than chance would make them"
             warning = OVERLAPPING if len(drawn.rows) >= _FEW_ROWS else ""
         else:
-            why, warning = "no method finds distinct groups, and it is the simplest", NO_CLUSTERS
+            why, warning = (
+                "no method finds distinct groups, and it is the simplest",
+                no_clusters(len(drawn.rows)),
+            )
         return (yield from self.choice(guess, why, warning))
 
     def _faint(self) -> Work[_Candidate | None]:

@@ -7,7 +7,7 @@ from bioclust_gui.core.errors import Remedy
 from bioclust_gui.core.recipe import Recipe
 from bioclust_gui.core.work import Work
 from bioclust_gui.methods.centre_settings import SEED
-from bioclust_gui.methods.choose_k import NO_CLUSTERS
+from bioclust_gui.methods.choose_k import NO_CLUSTERS, TOO_FEW
 from bioclust_gui.methods.choose_method import GRADIENT, SAME, choose, named
 from bioclust_gui.methods.problem import Problem
 from bioclust_gui.methods.valley_sample import valley_sample
@@ -24,7 +24,7 @@ def second_opinion(
         if not groups.any() or not _cuts_across(labels, groups):
             return "", None
     choice = yield from choose(problem, settings)
-    if choice.labels is None or choice.warning == NO_CLUSTERS:
+    if choice.labels is None or choice.warning in (NO_CLUSTERS, TOO_FEW):
         return warning, None
     simple = choice.method.name in (name, "kmeans", "kmedoids")
     if simple or choice.warning == GRADIENT or not _cuts_across(labels, choice.labels):

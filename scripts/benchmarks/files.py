@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from benchmarks.report import Report, best_time
 from bioclust_gui import cluster
 from bioclust_gui.core.dataset import Dataset
 from bioclust_gui.core.work import drain
+from bioclust_gui.datatypes import recognised
 from bioclust_gui.formats.reading import read
 
 PEER_SCRIPT = """
@@ -89,7 +91,9 @@ def loading(report: Report, tables: dict[str, tuple[Path, float]]) -> None:
         assert np.allclose(ours, theirs, rtol=1e-12, equal_nan=True), case
         timer = best_time if target == 1 else once  # pandas takes seconds over a wide table
         peers = {"pandas": timer(partial(pd.read_csv, path))}
-        report.compare(case, best_time(partial(load, path)), peers, target)
+        report.compare(case, seconds := best_time(partial(load, path)), peers, target)
+        share = best_time(lambda dataset=dataset: recognised(replace(dataset))) / seconds
+        report.at_most(f"Recognising the type, {case}", 100 * share, 10, "% of loading")
     for case, (path, _) in tables.items():
         report.at_most(f"Preview, {case}", 1000 * best_time(partial(load, path, True)), 300, "ms")
 

@@ -154,6 +154,12 @@ class Chart(pg.GraphicsWidget):
         else:
             self.legend.show_key(Key(what))
 
+    def zoom(self, factor: float) -> None:
+        """For the View menu. Only some charts can."""
+
+    def reset_view(self) -> None:
+        """Undo any zooming."""
+
     def redraw(self) -> None:
         self._surface.update()
 

@@ -137,14 +137,6 @@ class HeatMapView(ChartView):
         chart.view.begin_drag = self._begin_drag
         return [chart]
 
-    def zoom(self, factor: float) -> None:
-        if self.chart:
-            self.chart.zoom(factor)
-
-    def reset_view(self) -> None:
-        if self.chart:
-            self.chart.reset_view()
-
     def _cell(self, position: QPointF) -> tuple[int, int]:
         assert self.map is not None
         last = np.array(self.map.numbers.shape) - 1

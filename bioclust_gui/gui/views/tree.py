@@ -132,14 +132,6 @@ class TreeView(ChartView):
         chart.view.hovered.connect(self._hover)
         return [chart]
 
-    def zoom(self, factor: float) -> None:
-        if self.chart:
-            self.chart.zoom(factor)
-
-    def reset_view(self) -> None:
-        if self.chart:
-            self.chart.reset_view()
-
     def _hover(self, position: QPointF | None) -> None:
         if self.chart:
             on_cut = position is not None and self.chart.is_on_cut(position)

@@ -110,10 +110,12 @@ class ChartView(View):
         document.select(rows, add)
 
     def zoom(self, factor: float) -> None:
-        """For the View menu. Only some views can."""
+        for chart in self.sheet.charts:
+            chart.zoom(factor)
 
     def reset_view(self) -> None:
-        """Undo any zooming."""
+        for chart in self.sheet.charts:
+            chart.reset_view()
 
     def redraw(self) -> None:
         for chart in self.sheet.charts:
