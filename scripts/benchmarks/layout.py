@@ -1,6 +1,7 @@
 """UMAP against umap-learn, each from the points, with its own search for neighbours."""
 
 import time
+import warnings
 from functools import partial
 
 import numpy as np
@@ -29,6 +30,7 @@ def _by_umap_learn(points: Floats) -> Floats:
 
 
 def run(report: Report) -> None:
+    warnings.simplefilter("ignore", FutureWarning)
     report.heading("UMAP")
     points = cells(40_000, 30)
     _by_umap_learn(points[:5000])  # enough rows to compile its approximate search too
