@@ -29,6 +29,7 @@ _AXIS = re.compile(
     r"(?:time(?: ?point)?|t|hours?|days?|weeks?|minutes?|cycle|dose|conc(?:entration)?|wavelength"
     r"|fraction)(?: \w+)?"
 )
+_GENE = re.compile(r"(?:gene|transcript|probe|protein|peptide)(?: ?(?:id|name|symbol))?")
 # These number the rows of an ordinary table within a group, or place them on a plate.
 _NO_KEY = re.compile(r"(?:rep|replicate|repeat|trial|row|col|column|[xyz])(?: no| number| id)?")
 
@@ -129,7 +130,10 @@ def _keys(plain: Dataset, value: str, asked: bool) -> tuple[_Key, _Key] | None:
             continue
         whole |= {name: _key(cells, name) for name in pair if name not in whole}
         first, second = (whole[name] for name in pair)
-        if _AXIS.fullmatch(naming.words_of(first.name)):  # time runs along the columns
+        # Time runs along the columns and genes down the rows, whichever the file has first.
+        if _AXIS.fullmatch(naming.words_of(first.name)) or _GENE.fullmatch(
+            naming.words_of(second.name)
+        ):
             first, second = second, first
         sizes = len(first.texts), len(second.texts)
         if not asked and max(sizes) == plain.rows and plain.id_column not in plain.numeric:

@@ -27,6 +27,12 @@ def test_a_long_table_is_reshaped():
     assert opened(LONG, kind="table").rows == 8
 
 
+def test_genes_are_the_rows_whichever_key_comes_first():
+    lines = (line.split(",") for line in TEXTS["long"].splitlines())
+    swapped = "\n".join(f"{second},{first},{value}" for first, second, value in lines)
+    assert values(opened(swapped)) == values(opened(TEXTS["long"]))
+
+
 @pytest.mark.parametrize(("transpose", "labels"), [(False, "12312312"), (True, "11122233")])
 def test_the_export_gives_the_original_rows(transpose, labels, tmp_path):
     rows = exported(labelled(opened(LONG, transpose=transpose), [1, 2, 3]), tmp_path / "out.csv")
