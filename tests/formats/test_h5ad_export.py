@@ -6,6 +6,7 @@ import pytest
 from cells_support import h5ad, simulated
 
 from bioclust_gui import cluster
+from bioclust_gui.cli import main
 from bioclust_gui.core.errors import InputError
 
 
@@ -67,3 +68,15 @@ def test_the_table_has_no_genes_and_a_saved_analysis_gives_it_again(tmp_path):
     assert np.array_equal(cluster(tmp_path / "work.bioclust", k=3, seed=1).labels, found.labels)
     with pytest.raises(InputError, match="needs the file"):
         cluster(tmp_path / "work.bioclust").export(tmp_path / "out.h5ad")
+
+
+@pytest.mark.filterwarnings("ignore::anndata.OldFormatWarning")
+@pytest.mark.parametrize("write", [h5ad, files.h5ad_of_records, files.h5ad_of_references])
+def test_the_umap_goes_into_the_copy_beside_any_earlier_one(write, tmp_path):
+    first, second = str(tmp_path / "first.h5ad"), str(tmp_path / "second.h5ad")
+    assert main(["run", str(write(tmp_path, simulated())), "-o", first, "-k", "3", "--umap"]) == 0
+    assert main(["run", first, "-o", second, "-k", "3", "--umap", "--where", "type != M"]) == 0
+    old, new = anndata.read_h5ad(first), anndata.read_h5ad(second)
+    assert np.array_equal(old.obsm["X_umap"], cluster(first, k=3).umap)
+    assert np.array_equal(new.obsm["X_umap"], old.obsm["X_umap"])
+    assert np.array_equal(np.isnan(new.obsm["X_umap_2"][:, 0]), new.obs["type"] == "M")

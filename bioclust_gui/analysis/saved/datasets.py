@@ -8,11 +8,10 @@ import numpy as np
 from bioclust_gui.analysis.saved.archive import Packer, Unpacker
 from bioclust_gui.core.dataset import Dataset, LongTable, Provenance, Sequences
 from bioclust_gui.core.work import Work
-from bioclust_gui.formats.arrays import MatrixGrid
 from bioclust_gui.formats.atomic import identity
+from bioclust_gui.formats.cells.grid import SparseGrid
 from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
-from bioclust_gui.formats.grid_views import column_subset
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.protocols import Grid
@@ -140,14 +139,14 @@ def _table(
     text = TextGrid((yield from unpacker.texts(entry["member"])), len(typed) or 1)
     if len(typed) == len(names):
         return GridTable((text,), names, entry["headers"])
+    place = {name: at for at, name in enumerate(columns)}
     is_typed = np.isin(np.arange(len(names)), typed)
     grids: list[Grid] = []
     for run in np.split(np.arange(len(names)), np.flatnonzero(np.diff(is_typed)) + 1):
         if is_typed[run[0]]:
             grids.append(text.only(np.searchsorted(typed, run)))
         else:
-            whole = GridTable((MatrixGrid(matrix),), columns)
-            grids.append(column_subset(whole, [names[at] for at in run]))
+            grids.append(SparseGrid(matrix, np.array([place[names[at]] for at in run])))
     return GridTable(tuple(grids), names, entry["headers"])
 
 

@@ -12,11 +12,11 @@ from bioclust_gui.core.errors import InputError
 from bioclust_gui.core.wording import counted, listed
 from bioclust_gui.core.work import Progress, Work
 from bioclust_gui.formats import limits
-from bioclust_gui.formats.arrays import ColumnGrid, MatrixGrid, text_grid
+from bioclust_gui.formats.arrays import ColumnGrid, text_grid
 from bioclust_gui.formats.cells import quality
 from bioclust_gui.formats.cells.compressed import VALUES, Compressed
+from bioclust_gui.formats.cells.grid import SparseGrid
 from bioclust_gui.formats.grid_table import GridTable
-from bioclust_gui.formats.grid_views import column_subset
 from bioclust_gui.formats.source import Source
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.names import made_distinct
@@ -97,7 +97,7 @@ def assembled(source: Source, cells: Cells) -> Work[Dataset]:
         for name, (_, column) in zip(described, columns, strict=True)
         if isinstance(column, np.ndarray)
     )
-    values = column_subset(GridTable((MatrixGrid(matrix),), numeric), features)
+    values = SparseGrid(matrix, np.arange(len(genes)))
     table = GridTable(
         (*(_grid(column) for _, column in columns), values),
         (*described, *features),

@@ -60,6 +60,8 @@ def test_every_form_gives_the_same_cells(form, tmp_path, monkeypatch):
     assert dataset.features == tuple(data.var_names)
     assert column(dataset, dataset.id_column) == list(data.obs_names)
     assert np.array_equal(genes_of(dataset), counts)
+    for rows in (np.array([9, 2]), np.arange(250)):
+        assert dataset.table.text("MT-CO1", rows) == [f"{n:g}" for n in counts[rows, -2]]
     totals = counts.sum(axis=1)
     expected = np.c_[totals, (counts > 0).sum(axis=1), 100 * counts[:, -2:].sum(axis=1) / totals]
     found = dataset.numbers(["counts", "genes_detected", "mitochondrial_percent"])
