@@ -22,6 +22,7 @@ PARTS = (
     "explorer",
     "sequences",
     "files",
+    "cytometry",
     "window",
     "heat_map",
 )

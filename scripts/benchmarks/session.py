@@ -75,6 +75,21 @@ class Session:
         assert document.current
         self.found["peak"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
+    def experiment(self) -> None:
+        document, views = self.document, self.window.views
+        self.window.opening.open(Request(self.path, reviewed=True))
+        self.wait(lambda begun=time.perf_counter(): time.perf_counter() > begun + 0.5)
+        self.timed("cancel", document.cancel)
+        assert document.dataset is None
+        self.open()
+        self.timed("run", lambda: document.run(animate=False))
+        self.timed("count", lambda: views.setCurrentWidget(views.frequencies))
+        assert views.frequencies.found
+        views.setCurrentWidget(views.plot)
+        self.timed("export as FCS", lambda: self.window.exporting.events(self.path / "labelled"))
+        self.timed("centre", lambda: document.change(centre_by="source"))
+        self.found["peak"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
     def animation(self) -> None:
         document, playback = self.document, self.document.playback
         self.open(k=40, init="random", refine=False)

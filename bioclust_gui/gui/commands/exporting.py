@@ -168,16 +168,16 @@ class Exporting:
         return result is not None and fcs_export.holds_events(result.dataset)
 
     def choose_events(self) -> None:
+        ask_for_folder(self._parent, "Choose a folder for the labelled FCS files", self.events)
+
+    def events(self, folder: Path) -> None:
         document = self._document
 
         def done(paths: list[Path]) -> None:
             document.say(Message(f"Wrote {counted(len(paths), 'FCS file')} in {paths[0].parent}."))
 
-        def chosen(folder: Path) -> None:
-            if run := document.current_run:
-                document.worker.submit(folder, _events(run, folder), done)
-
-        ask_for_folder(self._parent, "Choose a folder for the labelled FCS files", chosen)
+        if run := document.current_run:
+            document.worker.submit(folder, _events(run, folder), done)
 
     def choose_pairs(self) -> None:
         document = self._document
