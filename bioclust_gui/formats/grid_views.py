@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bioclust_gui.core.arrays import Ints
-from bioclust_gui.formats.arrays import MatrixGrid
+from bioclust_gui.formats.arrays import ColumnGrid, MatrixGrid
 from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.grid_table import GridTable
 from bioclust_gui.formats.tables.protocols import Grid
@@ -65,7 +65,7 @@ class LookedUp:
             every = self._other.pick(np.arange(self._other.rows), columns)
             firsts = np.maximum(places, 0).astype(np.int64) * width
             cells = strings.take(every, firsts[:, None] + np.arange(width))
-        return strings.blanked(cells, np.repeat(places < 0, width))
+        return strings.blanked(cells, np.broadcast_to(places[:, None] < 0, (len(rows), width)))
 
     def is_ascii(self) -> bool:
         return self._other.is_ascii()
@@ -75,7 +75,7 @@ class Stacked:
     """Grids under one another. Each comes with the place of every column in it, or -1."""
 
     def __init__(self, pieces: Sequence[tuple[Grid, Ints]]) -> None:
-        self._pieces = pieces
+        self.pieces = pieces
         self._starts = np.cumsum([0, *(grid.rows for grid, _ in pieces)])
         self.rows, self.width = int(self._starts[-1]), len(pieces[0][1])
 
@@ -91,7 +91,7 @@ class Stacked:
             return strings.take(self.pick(ascending, columns), order)
         cuts, parts = np.searchsorted(rows, self._starts), [strings.from_texts([])]
         for at in np.flatnonzero(np.diff(cuts)).tolist():
-            grid, places = self._pieces[at]
+            grid, places = self.pieces[at]
             own = rows[cuts[at] : cuts[at + 1]] - self._starts[at]
             wanted = places if columns is None else places[columns]
             cells = grid.pick(own, np.maximum(wanted, 0))
@@ -99,7 +99,24 @@ class Stacked:
         return pa.concat_arrays(parts)
 
     def is_ascii(self) -> bool:
-        return all(grid.is_ascii() for grid, _ in self._pieces)
+        return all(grid.is_ascii() for grid, _ in self.pieces)
+
+
+def stored_column(grid: Grid, column: int) -> np.ndarray | None:
+    """The numbers from which a column's cells are printed, or None if any were typed."""
+    if isinstance(grid, ColumnGrid):
+        return grid.columns[column] if grid.columns[column].dtype.kind in "iuf" else None
+    if isinstance(grid, GridTable):
+        for part in grid.grids:
+            if column < part.width:
+                return stored_column(part, column)
+            column -= part.width
+    if isinstance(grid, Stacked) and all(places[column] >= 0 for _, places in grid.pieces):
+        found = [stored_column(piece, int(places[column])) for piece, places in grid.pieces]
+        arrays = [array for array in found if array is not None]
+        if len(arrays) == len(found) and len({array.dtype for array in arrays}) == 1:
+            return np.concatenate(arrays)
+    return None
 
 
 def column_subset(table: GridTable, names: Sequence[str]) -> Grid:

@@ -57,7 +57,7 @@ def stacked(name: str, parts: list[Dataset]) -> Work[Dataset]:
     if mixed := len({part.source.detected.get("decimal") for part in parts}) > 1:
         detected |= {"decimal": ".", "separator": ","}
     pieces = [_piece(*pair, names, mixed) for pair in zip(parts, renamings, strict=True)]
-    files = np.repeat(np.arange(total, dtype=np.int32), np.diff(starts))
+    files = np.concatenate([np.full(part.rows, at, np.int32) for at, part in enumerate(parts)])
     sources = LookedUp(text_grid([[part.name for part in parts]]), files)
     whole = Dataset(
         name,

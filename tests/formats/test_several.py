@@ -135,3 +135,13 @@ def test_the_three_files_from_10x_are_one_matrix(tmp_path):
     tenx_folder(tmp_path, simulated())
     (matrix,) = tmp_path.rglob("matrix.mtx*")
     assert dataset_of(sorted(matrix.parent.iterdir())).rows == 150
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_events_are_saved_as_they_were_stored(tmp_path, count):
+    first = cluster(experiment(tmp_path)[:count], k=2)
+    first.save(tmp_path / "a.bioclust")
+    cluster(tmp_path / "a.bioclust").save(tmp_path / "b.bioclust")
+    first.export(tmp_path / "a.csv")
+    cluster(tmp_path / "b.bioclust").export(tmp_path / "b.csv")
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()

@@ -7,11 +7,13 @@ import numpy as np
 
 from bioclust_gui.analysis.saved.archive import Packer, Unpacker
 from bioclust_gui.core.dataset import Dataset, LongTable, Provenance, Sequences
-from bioclust_gui.core.work import Work
+from bioclust_gui.core.work import Progress, Work
+from bioclust_gui.formats.arrays import ColumnGrid
 from bioclust_gui.formats.atomic import identity
 from bioclust_gui.formats.cells.grid import SparseGrid
 from bioclust_gui.formats.chunks import positions, row_parts
 from bioclust_gui.formats.grid_table import GridTable, column_table_of, table_of
+from bioclust_gui.formats.grid_views import stored_column
 from bioclust_gui.formats.tables import strings
 from bioclust_gui.formats.tables.grid import TextGrid
 from bioclust_gui.formats.tables.protocols import Grid
@@ -76,14 +78,23 @@ def _packed_long(long: LongTable, member: str, packer: Packer) -> Work[dict[str,
 def _packed_table(
     table: GridTable, member: str, packer: Packer, owner: Dataset | None = None
 ) -> Work[dict[str, Any]]:
-    """A sparse matrix was never text, and as text it would be dense. Its columns are left out."""
+    """A sparse matrix was never text, and as text it would be dense. Its columns are left out.
+
+    A cytometer's channels stay numbers, since printing millions of events takes minutes.
+    """
+    stored = {}
+    for at, name in enumerate(table.names) if owner and owner.data_type == "cytometry" else ():
+        yield Progress("Saving the channels", at / table.width)
+        if (channel := stored_column(table, at)) is not None:
+            stored[name] = channel
     sparse = owner is not None and not isinstance(owner.matrix, np.ndarray)
-    printed = set(owner.measurements) if owner and sparse else set()
+    printed = set(owner.measurements) if owner and sparse else set(stored)
     typed = np.array([at for at, name in enumerate(table.names) if name not in printed], np.int64)
     parts = row_parts(table.rows, len(typed), _TEXT_PART) if len(typed) else []
     blocks = (table.pick(positions(part), typed if printed else None) for part in parts)
     yield from packer.texts(member, blocks, len(parts))
-    return {"member": member, "names": table.names, "headers": table.headers, "typed": typed}
+    entry = {"member": member, "names": table.names, "headers": table.headers, "typed": typed}
+    return entry | {"channels": () if sparse else tuple(stored.values())}
 
 
 def unpacked(entry: Mapping[str, Any], unpacker: Unpacker) -> Work[Dataset]:
@@ -142,9 +153,14 @@ def _table(
     place = {name: at for at, name in enumerate(columns)}
     is_typed = np.isin(np.arange(len(names)), typed)
     grids: list[Grid] = []
+    channels = list(entry.get("channels", ()))
+    if any(channel.shape != matrix.shape[:1] for channel in channels):
+        raise ValueError("a channel does not fit the data")
     for run in np.split(np.arange(len(names)), np.flatnonzero(np.diff(is_typed)) + 1):
         if is_typed[run[0]]:
             grids.append(text.only(np.searchsorted(typed, run)))
+        elif entry.get("channels"):
+            grids.append(ColumnGrid([channels.pop(0) for _ in run]))
         else:
             grids.append(SparseGrid(matrix, np.array([place[names[at]] for at in run])))
     return GridTable(tuple(grids), names, entry["headers"])
