@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import time
 from array import array
 from functools import partial
 from pathlib import Path
@@ -50,9 +51,12 @@ def _by_flowsom(path: Path) -> Ints:
 
 def against_flowsom(report: Report, folder: Path) -> None:
     report.heading("A million events of 20 markers, from FCS to labels")
-    truth = write_events(path := folder / "million.fcs", 10**6)
-    theirs = adjusted_rand_score(truth, _by_flowsom(path))
-    peers = {f"FlowSOM, agreeing at {theirs:.3f}": best_time(partial(_by_flowsom, path))}
+    write_events(path := folder / "events.fcs", 2000)
+    _by_flowsom(path)  # compiles it
+    truth = write_events(path, 10**6)
+    start, labels = time.perf_counter(), _by_flowsom(path)
+    seconds, theirs = time.perf_counter() - start, adjusted_rand_score(truth, labels)
+    peers = {f"FlowSOM, agreeing at {theirs:.3f}": seconds}
     for case, settings in (("k given", {"k": POPULATIONS}), ("Automatic", {})):
         ours = partial(cluster, path, **settings)
         agreement = adjusted_rand_score(truth, ours().labels)
@@ -75,8 +79,7 @@ def in_the_window(report: Report, folder: Path) -> None:
     report.at_most("Peak memory", found["peak"] / 1e9, 8, "GB")
     report.at_most("Cancel while opening", 1000 * found["cancel"], 200, "ms")
     for step in ("open", "run", "count", "export as FCS", "centre"):
-        case = f"Longest freeze in the {found[step]:.1f} s that it takes to {step}"
-        report.at_most(case, 1000 * found[f"freeze {step}"], 100, "ms")
+        report.at_most(f"Longest freeze: {step}", 1000 * found[f"freeze {step}"], 100, "ms")
 
 
 def run(report: Report) -> None:

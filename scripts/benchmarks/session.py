@@ -78,7 +78,8 @@ class Session:
     def experiment(self) -> None:
         document, views = self.document, self.window.views
         self.window.opening.open(Request(self.path, reviewed=True))
-        self.wait(lambda begun=time.perf_counter(): time.perf_counter() > begun + 0.5)
+        begun = time.perf_counter()
+        self.wait(lambda: time.perf_counter() > begun + 0.5)
         self.timed("cancel", document.cancel)
         assert document.dataset is None
         self.open()
