@@ -37,10 +37,12 @@ def _beside(matrix: Path, *stems: str) -> Path:
     )
 
 
-def _lines(path: Path) -> Iterator[list[bytes]]:
+def _lines(path: Path) -> Iterator[list[list[bytes]]]:
+    """Blocks of lines, each split into its names. R writes them in quotes."""
     with Source(path, {}, False) as source:
         for block in source.blocks():
-            yield [line for line in block.splitlines() if line]
+            lines = (line.split(b"\t") for line in block.splitlines() if line.strip())
+            yield [[name.strip(b' "') for name in line] for line in lines]
 
 
 def _read(source: Source) -> Work[Dataset]:
@@ -54,10 +56,10 @@ def _read(source: Source) -> Work[Dataset]:
     height, width, size = map(int, head.groups())
     parts = [strings.from_texts([])]
     for lines in _lines(companions[0]):
-        parts.append(strings.from_bytes([line.partition(b"\t")[0] for line in lines]))
+        parts.append(strings.from_bytes([line[0] for line in lines]))
         yield source.progress()
     barcodes = pa.concat_arrays(parts)
-    features = [line.decode().split("\t") for lines in _lines(companions[1]) for line in lines]
+    features = [[*map(bytes.decode, line)] for lines in _lines(companions[1]) for line in lines]
     shape = len(barcodes), len(features)
     if shape not in ((width, height), (height, width)):
         raise InputError(

@@ -232,3 +232,11 @@ def test_a_folder_whose_files_do_not_fit(tmp_path):
     assert "belong together" in str(refusal(matrix))
     (folder / "genes.tsv").unlink()
     assert "no features.tsv or genes.tsv" in str(refusal(matrix))
+
+
+def test_names_as_r_writes_them(tmp_path):
+    folder = files.tenx_folder(tmp_path, data := simulated(2), 2)
+    (folder / "barcodes.tsv").write_bytes(b'"a"\r\n"b"\r\n\t\r\n')
+    (folder / "genes.tsv").write_text("".join(f'"{gene}"\n' for gene in data.var_names))
+    dataset = opened(folder / "matrix.mtx")
+    assert (column(dataset, "cell"), dataset.features) == (["a", "b"], tuple(data.var_names))
