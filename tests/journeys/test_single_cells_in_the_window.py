@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cells_support import h5ad, simulated, tenx_folder
+from PySide6.QtCore import Qt
 from scipy import sparse
 
 from bioclust_gui.gui.dialogs.load_dialog import LoadDialog
@@ -71,3 +72,31 @@ def test_a_10x_folder_is_dropped_and_reviewed(user):
     user.wait()
     assert user.run().clusters == 3
     assert not user.can("Copy of the h5ad file")
+
+
+def test_a_gene_is_searched_for_and_coloured_by(user):
+    data = simulated()
+    counts = data.X.toarray()
+    counts[:, 123] = np.arange(150) == 7
+    data.X = sparse.csr_matrix(counts)
+    user.drop(h5ad(user.folder, data))
+    user.run()
+    chooser = user.window.canvas.colour_chooser
+    field, completer = chooser.lineEdit(), chooser.completer()
+    user.click(field)
+    user.qtbot.keyClicks(field, "co1")
+    assert completer.completionCount() == 1
+    user.qtbot.keyClick(completer.popup(), Qt.Key.Key_Down)
+    user.qtbot.keyClick(completer.popup(), Qt.Key.Key_Return)
+    user.wait()
+    shown = user.scene.colouring
+    assert shown.title == "MT-CO1, normalised, log2"
+    expected = np.log2(1 + counts[:, -2] / counts.sum(axis=1) * np.median(counts.sum(axis=1)))
+    assert np.corrcoef(shown.codes, expected.clip(*shown.extent))[0, 1] > 0.999
+
+    user.click(field)
+    user.qtbot.keyClicks(field, "g123")
+    user.qtbot.keyClick(completer.popup(), Qt.Key.Key_Return)
+    user.wait()
+    codes = user.scene.colouring.codes
+    assert np.flatnonzero(codes > codes.min()).tolist() == [7]

@@ -21,6 +21,7 @@ from bioclust_gui.gui.widgets.chooser import Chooser
 from bioclust_gui.gui.widgets.icons import icon_button
 from bioclust_gui.gui.widgets.layouts import column, label_for, row
 from bioclust_gui.gui.widgets.plain import plain_label
+from bioclust_gui.gui.widgets.search_chooser import SearchChooser
 from bioclust_gui.pipeline.axes import Layout, axis_choices, layouts_for, opening_layout
 
 
@@ -37,7 +38,7 @@ class Canvas(QWidget):
         self.sheet.setLayout(column(self.notice))
         self.x_chooser = Chooser("What is plotted from left to right, or a whole layout.")
         self.y_chooser = Chooser("What is plotted from bottom to top.")
-        self.colour_chooser = Chooser("What the colours stand for.")
+        self.colour_chooser = SearchChooser("What the colours stand for.")
         self.tools = {
             "lasso": icon_button(
                 "lasso", "Lasso: draw around rows to select them (or Shift-drag)."

@@ -12,6 +12,7 @@ from bioclust_gui.gui.charts.legend import MOST_ENTRIES, Key
 from bioclust_gui.gui.charts.marks import CIRCLE, CROSS, HUES, SHAPES, Mark, hue_mark
 from bioclust_gui.gui.charts.theme import SEQUENTIAL, Theme, ramp
 from bioclust_gui.gui.state.grouping import Grouping
+from bioclust_gui.pipeline.features import feature_values
 from bioclust_gui.pipeline.prepared import Prepared
 from bioclust_gui.pipeline.report import largest_stray
 
@@ -129,6 +130,8 @@ def by_value(values: Floats, title: str) -> Colouring:
     known = np.isfinite(values)
     sample = values[known][:: max(1, len(values) // 100_000)]
     low, high = np.quantile(sample, (0.01, 0.99), method="nearest") if len(sample) else (0, 1)
+    if low == high:  # such as a gene that few cells express
+        low, high = values[known].min(), values[known].max()
     share = (np.where(known, values, low).clip(low, high) - low) / ((high - low) or 1)
     codes = np.where(known, FIRST_LEVEL + (share * (LEVELS - 1)).round(), UNCLUSTERED)
     return Colouring(codes.astype(np.uint8), title, extent=(float(low), float(high)))
@@ -141,6 +144,12 @@ def by_column(prepared: Prepared, name: str) -> Work[Colouring]:
         column = prepared.columns.index(name)
         values = points[:, column] * units.spread[column] + units.shift[column]
         return by_value(values, units.title(column, name))
+    read = prepared.preprocessor.columns if prepared.preprocessor else ()
+    if prepared.data_type.amounts and units and not units.by_row and name in read:
+        values = (yield from feature_values(prepared, (name,)))[:, 0]
+        done = ["normalised"] * (prepared.settings["normalise"] != "none")
+        done += ["log2"] * (prepared.settings["transform"] in ("log", "log2"))
+        return by_value(values, ", ".join([name, *done]))
     if name in dataset.numeric:
         values = prepared.narrowed(dataset.numbers([name])[:, 0])
         if len(np.unique(values)) > MOST_NUMERIC_CATEGORIES:
