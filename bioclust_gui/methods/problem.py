@@ -50,8 +50,10 @@ class Problem:
         """The problem of some rows, which may repeat."""
         from bioclust_gui.compute.centres.pairs import among
 
-        points = None if self.points is None else self.points[rows]
-        return Problem(among(self.space, rows), points, self.unit)
+        space, located = among(self.space, rows), self.space.coordinates
+        if space.coordinates and located and located.points is self.points:
+            return Problem(space, space.coordinates.points, self.unit)
+        return Problem(space, None if self.points is None else self.points[rows], self.unit)
 
     def pca(self) -> Work["Projection"]:
         """The leading principal components or, of distances alone, principal coordinates."""
