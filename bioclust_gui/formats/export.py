@@ -1,6 +1,6 @@
 """What can be exported: the labelled table, the centres, linked pairs and representatives."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -61,6 +61,14 @@ def export_by_cluster(
     result: Result, title: str, labels: Ints, columns: Mapping[str, np.ndarray], path: Path | str
 ) -> Work[int]:
     return (yield from _write(result.dataset, path, [_by_cluster(result, title, labels, columns)]))
+
+
+def export_columns(
+    dataset: Dataset, title: str, columns: Sequence[tuple[str, np.ndarray]], path: Path
+) -> Work[int]:
+    header = naming.made_distinct(name for name, _ in columns)
+    table = _of_columns(dataset, title, header, [values for _, values in columns])
+    return (yield from _write(dataset, path, [table]))
 
 
 def export_pairs(
@@ -281,6 +289,27 @@ def _row_notes(result: Result) -> tuple[Ints, Strings]:
     return codes, strings.from_texts(texts)
 
 
+def _of_columns(
+    dataset: Dataset, title: str, header: Sequence[str], arrays: Sequence[np.ndarray]
+) -> OutputTable:
+    """Each array is a column of numbers or str objects, or several columns of floats."""
+    style = _style(dataset)
+
+    def texts(values: np.ndarray) -> Strings:
+        if values.dtype.kind == "f":
+            return number_texts(values, style["decimal"])
+        return (strings.from_texts if values.dtype == object else strings.from_numbers)(values)
+
+    def part(which: slice) -> Part:
+        return Part(len(arrays[0][which]), [texts(values[which]) for values in arrays])
+
+    numeric = [
+        own.dtype != object for own in arrays for _ in range(np.prod(own.shape[1:], dtype=int))
+    ]
+    plain = all(word.isascii() for own in arrays if own.dtype == object for word in own)
+    return OutputTable(title, header, len(arrays[0]), part, numeric, plain, **style)
+
+
 def _by_cluster(
     result: Result,
     title: str,
@@ -289,7 +318,7 @@ def _by_cluster(
     centres: Floats | None = None,
 ) -> OutputTable:
     """A row for each label: what its cluster is called, the columns, and then any centres."""
-    style, clusters = _style(result.dataset), range(1, result.clusters + 1)
+    clusters = range(1, result.clusters + 1)
     own: dict[str, np.ndarray] = {"cluster": result.cluster_numbers[labels - 1]}
     for name, given, call in (
         ("cluster_path", result.paths, result.path),
@@ -300,29 +329,8 @@ def _by_cluster(
     own |= columns
     measured = result.columns if centres is not None else ()
     suffix = naming.free_suffix(measured, list(own))
-
-    def texts(values: np.ndarray) -> Strings:
-        if values.dtype.kind == "f":
-            return number_texts(values, style["decimal"])
-        return (
-            strings.from_texts(values) if values.dtype == object else strings.from_numbers(values)
-        )
-
-    def part(which: slice) -> Part:
-        tables = [texts(values[which]) for values in own.values()]
-        if centres is not None and measured:
-            tables.append(texts(centres[which]))
-        return Part(len(tables[0]), tables)
-
-    return OutputTable(
-        title,
-        [*(name + suffix for name in own), *measured],
-        len(labels),
-        part,
-        [values.dtype != object for values in own.values()] + [True] * len(measured),
-        all(word.isascii() for values in own.values() if values.dtype == object for word in values),
-        **style,
-    )
+    arrays = [*own.values(), *([centres] if centres is not None and measured else [])]
+    return _of_columns(result.dataset, title, [*(name + suffix for name in own), *measured], arrays)
 
 
 def _centres(result: Result) -> OutputTable:

@@ -92,7 +92,7 @@ def by_cluster(prepared: Prepared, grouping: Grouping) -> Colouring:
     table[sizeable] = grouping.hues[sizeable - 1] % HUES
     table[NOISE], table[-1] = UNCLUSTERED, PLAIN  # the last is reached by LEFT_OUT
     labels = prepared.narrowed(grouping.labels)
-    codes = table.take(labels)
+    codes = table[labels]
     special = []
     if strays := int(sizes.sum() - sizes[sizeable - 1].sum()):
         special.append((STRAY, f"Strays ({strays:,})"))

@@ -37,7 +37,7 @@ class Welcome(QWidget):
         kinds = "CSV, Excel, expression tables, FCS, FASTA or distances. Pasting works too."
         lines = (
             logo,
-            heading("Drop a table here", 1.8),
+            heading("Drop your data here", 1.8),
             plain_label(kinds, quiet=True, wrap=False),
             self.open,
         )
