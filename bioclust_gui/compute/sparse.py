@@ -32,6 +32,41 @@ def _gather(values: Floats, data: Floats, columns: Ints) -> None:
                 at += 1
 
 
+def selected(matrix: Any, rows: Ints | None, columns: Ints) -> Any:
+    """A copy of some rows and distinct columns, with no larger copy on the way."""
+    rows = np.arange(matrix.shape[0]) if rows is None else rows.astype(np.int64)
+    places = np.full(matrix.shape[1], -1, np.int32)
+    places[columns] = np.arange(len(columns))
+    room = int(np.diff(matrix.indptr)[rows].sum())
+    data, indices = np.empty(room), np.empty(room, matrix.indices.dtype)
+    starts = np.zeros(len(rows) + 1, matrix.indptr.dtype)
+    _select(
+        read_only(matrix.data), matrix.indices, matrix.indptr, rows, places, data, indices, starts
+    )
+    size = starts[-1]
+    return type(matrix)((data[:size], indices[:size], starts), (len(rows), len(columns)))
+
+
+@kernel
+def _select(
+    data: Floats,
+    columns: Ints,
+    starts: Ints,
+    rows: Ints,
+    places: Ints,
+    new_data: Floats,
+    new_columns: Ints,
+    new_starts: Ints,
+) -> None:
+    size = 0
+    for new_row in range(len(rows)):
+        for at in range(starts[rows[new_row]], starts[rows[new_row] + 1]):
+            if places[columns[at]] >= 0:
+                new_data[size], new_columns[size] = data[at], places[columns[at]]
+                size += 1
+        new_starts[new_row + 1] = size
+
+
 @kernel
 def scale_rows(data: Floats, starts: Ints, factors: Floats) -> None:
     for row in range(len(factors)):

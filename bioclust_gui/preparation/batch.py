@@ -18,8 +18,15 @@ class Batch:
     def __init__(self, dataset: Dataset, columns: tuple[str, ...], rows: Ints | None) -> None:
         self.dataset = dataset
         self.columns = columns
-        self._source = dataset.stored_numbers(columns)
-        self.matrix: Any = self._source if rows is None else self._source[rows]
+        if isinstance(dataset.matrix, np.ndarray) or columns == dataset.matrix_columns:
+            self._source = dataset.stored_numbers(columns)
+            self.matrix: Any = self._source if rows is None else self._source[rows]
+        else:  # one copy, which the steps may then write to
+            from bioclust_gui.compute.sparse import selected
+
+            place = {name: at for at, name in enumerate(dataset.matrix_columns)}
+            self._source = dataset.matrix
+            self.matrix = selected(self._source, rows, np.array([place[name] for name in columns]))
         self.kept = rows  # the input rows that are still here; None for all
         self.left_out: list[RowNote] = []
         self.filled: list[RowNote] = []

@@ -45,6 +45,8 @@ class ChartRow(pg.GraphicsView):
             caption.setFont(charts[0].font())
             caption.say("panels", charts.caption)
             page.addItem(caption, 1, 0, colspan=across)
+        for chart in self.charts:  # their data may be gone before they are
+            chart.view.blockSignals(True)
         self.setBackground(theme.ground)
         self.setCentralItem(page)
         self.charts = charts

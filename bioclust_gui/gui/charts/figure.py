@@ -68,6 +68,7 @@ class Figure(ChartRow):
 
     def __exit__(self, *_: object) -> None:
         self.hide()
+        self.show_charts([], PAPER)
         self.deleteLater()
 
     def _paint_on(self, device: QPaintDevice, size: QSize) -> None:

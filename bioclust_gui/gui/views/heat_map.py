@@ -36,6 +36,7 @@ class HeatMapView(ChartView):
         super().__init__(document)
         self.map: HeatMap | None = None
         self._row_order: Ordering | None = None  # kept while only the columns change
+        self._grouping = ChangeDetector()
         self._changes = {
             name: ChangeDetector() for name in ("data", "offer", "rows", "map", "look", "chosen")
         }
@@ -74,6 +75,9 @@ class HeatMapView(ChartView):
             self.fetch(None, self._take)
             self.clear()
             self.inputs.forget()
+        if self._grouping.differs(document.grouping) and not self.isVisible():
+            self.clear()  # the chart only borrowed the earlier one
+            changes["look"].forget()
         super().follow()
 
     def showEvent(self, event: object) -> None:
