@@ -10,6 +10,8 @@ from bioclust_gui.preparation.settings import Traits
 
 # A shorter list was chosen by its owner: all of it is wanted, and it cannot show a sample's depth.
 GENOME_WIDE = 300
+# Logarithms of fewer genes are a normalised selection, whose medians differ for real.
+WHOLE_ARRAY = 5000
 # Among the few hundred most variable, genes that are simply off in one donor outweigh the rest.
 MOST_VARIABLE = 2000
 
@@ -50,6 +52,8 @@ def _plan(preview: Preview, recipe: Recipe) -> Plan:
     genes, of_samples = _genes(preview), names.genes_in_columns(preview) != preview.transposed
     defaults = abundance_plan(preview, genes, of_samples)
     wide, logged = genes >= GENOME_WIDE, preview.logged
+    if logged and genes < WHOLE_ARRAY:
+        defaults["normalise"] = "none"
     traits = Traits(
         samples_in_rows=of_samples,
         logged=logged,

@@ -310,3 +310,14 @@ def test_a_quiet_column_that_holds_the_groups_is_not_drowned():
 def test_a_value_below_detection_is_low_and_no_neighbours_value():
     values = np.array([[4, 1.5], [6, 1.6], [-np.inf, 1.5]])
     assert prepared(values, scale="none").problem.points[2].tolist() == [2, 1.5]
+
+
+def test_a_logged_list_of_rising_genes_keeps_its_rise():
+    rng = np.random.default_rng(0)
+    values = rng.normal(rng.normal(8, 2, (800, 1)) + np.arange(4), 0.2)
+    frame = pd.DataFrame(values, columns=list("abcd")).assign(
+        gene=[f"gene{at}" for at in range(800)]
+    )
+    result = cluster(frame, k=1)
+    assert result.settings["data_type"] == "expression"
+    assert (np.diff(result.centres[0]) > 0.5).all()

@@ -34,7 +34,7 @@ class Welcome(QWidget):
         self.open = button("Open a file…", "Choose a file and see how it is read.", role="primary")
         logo = QLabel()
         logo.setPixmap(program_icon().pixmap(QSize(72, 72), self.devicePixelRatio()))
-        kinds = "CSV, Excel, expression tables, FCS, FASTA or distances. Pasting works too."
+        kinds = "CSV, Excel, expression tables, FCS, h5ad, FASTA or distances. Pasting works too."
         lines = (
             logo,
             heading("Drop your data here", 1.8),
