@@ -18,6 +18,7 @@ PARTS = (
     "threshold",
     "graphs",
     "layout",
+    "cells",
     "trees",
     "explorer",
     "sequences",

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
@@ -40,9 +41,17 @@ def _with_progress(work: Work[T]) -> T:
             return drain(work, show)
 
 
+def _load_numba() -> None:
+    from numba.core.registry import cpu_target
+
+    cpu_target.target_context.refresh()
+
+
 def run(request: Namespace) -> int:
     job = request.job
-    analysis = _with_progress(opened(job))
+    with ThreadPoolExecutor(1) as pool:  # numba is slow to load, and no reader needs it
+        pool.submit(_load_numba)
+        analysis = _with_progress(opened(job))
     check_outputs(request, analysis.dataset)
     analysis, _, prepared = _with_progress(completed(analysis, job))
     result, written = _with_progress(write_outputs(request, analysis, prepared))

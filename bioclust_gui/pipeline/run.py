@@ -148,17 +148,25 @@ def scan(prepared: Prepared, recipe: Recipe) -> Work[ParameterScan]:
     return method_of(recipe).scan(prepared.problem, for_method(prepared, recipe))
 
 
+def _strongly_parted(advice: ParameterScan, k: int) -> bool:
+    """Cutting across a group scores at most about 0.63, as the two halves of a line do."""
+    curves = (curve for curve in advice.curves if curve.label == "Silhouette")
+    return any((curve.y[curve.x == k] > 0.65).any() for curve in curves)
+
+
 def with_warning(prepared: Prepared, result: Result) -> Work[Result]:
     """The result with any doubt about its clusters or its method, which the run did not ask."""
     if result.warning is not None:
         return result
-    from bioclust_gui.methods.second_opinion import second_opinion
-
     progress, labels = Progress("Examining the data"), prepared.narrowed(result.labels)
     try:
-        own = (yield from silently(scan(prepared, result.recipe), progress)).warning
+        advice = yield from silently(scan(prepared, result.recipe), progress)
+        if not (own := advice.warning) and _strongly_parted(advice, result.clusters):
+            return replace(result, warning="")
     except InputError:  # the range to try is at fault, and this run did not use it
         own = ""
+    from bioclust_gui.methods.second_opinion import second_opinion
+
     opinion = second_opinion(prepared.problem, result.settings, labels, own)
     warning, remedy = yield from silently(opinion, progress)
     return replace(result, warning=warning, remedy=remedy)
