@@ -41,7 +41,8 @@ def _lines(path: Path) -> Iterator[list[list[bytes]]]:
     """Blocks of lines, each split into its names. R writes them in quotes."""
     with Source(path, {}, False) as source:
         for block in source.blocks():
-            lines = (line.split(b"\t") for line in block.splitlines() if line.strip())
+            separator = b"\t" if b"\t" in block else b"[,;]"
+            lines = (re.split(separator, line) for line in block.splitlines() if line.strip())
             yield [[name.strip(b' "') for name in line] for line in lines]
 
 

@@ -240,3 +240,11 @@ def test_names_as_r_writes_them(tmp_path):
     (folder / "genes.tsv").write_text("".join(f'"{gene}"\n' for gene in data.var_names))
     dataset = opened(folder / "matrix.mtx")
     assert (column(dataset, "cell"), dataset.features) == (["a", "b"], tuple(data.var_names))
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_genes_as_a_spreadsheet_saves_them(tmp_path, separator):
+    folder = files.tenx_folder(tmp_path, simulated(2), 2)
+    expected, genes = opened(folder / "matrix.mtx").features, folder / "genes.tsv"
+    genes.write_text(genes.read_text().replace("\t", separator))
+    assert opened(folder / "matrix.mtx").features == expected
